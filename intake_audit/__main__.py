@@ -1,0 +1,5 @@
+import sys
+
+from intake_audit.cli import main
+
+sys.exit(main())

@@ -1,0 +1,59 @@
+"""The three ways of not getting a value: bad input, a failed measurement, and text that cannot be read."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from intake_audit.reconcile import InputError as BadInput
+
+__all__ = ["BadInput", "Reason", "Unclear", "Unmeasured", "did_you_mean", "excerpt", "install_hint"]
+
+
+class Reason(StrEnum):
+    NO_ANSWER = "no_answer"
+    UNCLEAR_ANSWER = "unclear_answer"
+    NO_PROBE = "no_probe"
+    NOT_FOUND = "not_found"
+    DENIED = "denied"
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timeout"
+    UNREADABLE = "unreadable"
+    AMBIGUOUS = "ambiguous"
+    NOT_ALLOWED = "not_allowed"
+    NOT_COMPARABLE = "not_comparable"
+
+
+class Unmeasured(Exception):
+    """One field could not be measured. The detail tells the engineer what to do."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.detail = detail
+
+
+class Unclear(Exception):
+    """A value cannot be read in exactly one way. The message says why, as a clause."""
+
+
+def did_you_mean(word: object, known: Iterable[str], *, or_list: bool = True) -> str:
+    """The end of a message about an unknown word."""
+    import difflib
+
+    choices = list(known)
+    folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(str(word)[:200].casefold(), folded, n=1)
+    if nearest:
+        return f'; did you mean "{folded[nearest[0]]}"?'
+    return f"; the known ones are {', '.join(choices)}" if or_list else ""
+
+
+def excerpt(value: object, width: int = 60) -> str:
+    """Someone's text, short and on one line, for a message."""
+    text = str(value)
+    shown = "".join(char if char.isprintable() else "\ufffd" for char in " ".join(text[:width].split()))
+    return f"“{shown}{'…' if len(text) > width else ''}”"
+
+
+def install_hint(error: ImportError, extra: str = "") -> str:
+    target = f"'.[{extra}]'" if extra else "."
+    return f"This needs the Python package {error.name}. Install it with `pip install {target}` in a clone of intake-audit."

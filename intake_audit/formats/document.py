@@ -1,0 +1,105 @@
+"""What every format takes and gives."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from intake_audit.errors import Reason, Unmeasured, did_you_mean
+from intake_audit.values.units import Amount
+
+MAX_BYTES, MAX_DEPTH, MAX_NODES = 64 * 2**20, 100, 1_000_000
+
+# How a format's own server reads a number: from the text and the wanted dimension, to seconds or bytes.
+# It gives None where the general reading applies.
+Convention = Callable[[str, str | None], Amount | None]
+
+
+class Placed(str):
+    """Text that knows where it was found."""
+
+    place: str
+    convention: Convention | None
+    plain: str | None  # The same number in plain digits: 1000 for TOML's 1_000.
+
+
+def placed(text: str, place: str, convention: Convention | None = None, plain: str | None = None) -> Placed:
+    value = Placed(text)
+    value.place, value.convention, value.plain = place, convention, plain
+    return value
+
+
+class Files(Protocol):
+    """The site's other files, for includes."""
+
+    @property
+    def whole_machine(self) -> bool: ...
+
+    def text(self, path: str) -> str: ...
+
+    def matches(self, pattern: str) -> list[str]:
+        """The files that match, in name order. Raises not_found when their folder is missing."""
+
+    def has_folder(self, path: str) -> bool: ...
+
+
+class Source(NamedTuple):
+    path: str
+    text: str
+    files: Files | None = None
+
+
+@dataclass(frozen=True)
+class Key:
+    parts: tuple[str, ...]
+    exact: bool = False  # Given as a list, so a dot in a name is never between two parts.
+    enabled_only: bool = False
+    default: tuple[str, ...] | None = None
+
+    def __str__(self) -> str:
+        return ".".join(self.parts)
+
+
+class Lookup(NamedTuple):
+    values: Sequence[Placed]
+    overridden: Sequence[Placed] = ()
+
+
+class Document(Protocol):
+    def lookup(self, key: Key) -> Lookup: ...
+
+    def keys(self) -> Iterator[tuple[str, ...]]:
+        """The path of each key that has a value."""
+
+
+class Malformed(Unmeasured):
+    """It names the line and never quotes it: the line may hold a password."""
+
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(Reason.UNREADABLE, f'{place}: {cause}. Look at that place, and check the probe\'s "format".')
+        self.place, self.cause = place, cause
+
+
+def check_limits(place: str, depth: int, nodes: int) -> None:
+    if depth > MAX_DEPTH:
+        raise Malformed(place, f"nested or included more than {MAX_DEPTH} levels deep")
+    if nodes > MAX_NODES:
+        raise Malformed(place, f"more than {MAX_NODES:,} nodes once it is expanded")
+
+
+def unset(key: Key, path: str, known: Iterator[tuple[str, ...]], convention: Convention | None = None) -> Lookup:
+    """The probe's default for a key that the files do not set, or else not_found."""
+    if key.default is not None:
+        place = f"the rule's default, since {path} does not set {key}"
+        return Lookup([placed(text, place, convention) for text in key.default])
+    names = [".".join(parts) for parts, _ in zip(known, range(300), strict=False)]
+    hint = did_you_mean(key, names, or_list=False).removeprefix("; ").replace("did", " Did", 1)
+    advice = 'If the program\'s default applies, give it as the probe\'s "default".'
+    raise Unmeasured(Reason.NOT_FOUND, f"{path} does not set {key}.{hint} {advice}")
+
+
+def conflict(key: Key, one: str, other: str, why: str) -> Unmeasured:
+    return Unmeasured(Reason.AMBIGUOUS, f"{key} differs between {one} and {other}: {why}. Ask which one applies.")
+
+
+def is_on(text: str) -> bool:
+    return text.strip().lower() in ("on", "yes", "true", "1")

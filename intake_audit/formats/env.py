@@ -1,0 +1,21 @@
+"""Environment files, by python-dotenv's parser. Nothing is substituted."""
+
+import io
+
+from dotenv.parser import parse_stream
+
+from intake_audit.formats.document import Malformed, Source, check_limits
+from intake_audit.formats.tree import Node, Tree
+
+
+def parse(source: Source) -> Tree:
+    root = Node("mapping", 1)
+    for count, binding in enumerate(parse_stream(io.StringIO(source.text)), 1):
+        text = binding.original.string
+        line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")  # It starts at the blank lines.
+        check_limits(source.path, 0, count)
+        if binding.error:
+            raise Malformed(f"{source.path}:{line}", "this is no NAME=value")
+        if binding.key is not None:
+            root.add(binding.key, Node("null" if binding.value is None else "text", line, binding.value or ""))
+    return Tree(source.path, [root], repeats="last wins")

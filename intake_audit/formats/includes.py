@@ -1,0 +1,64 @@
+"""Following a server's includes, on a site that may be only a partial copy."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from intake_audit.errors import Reason, Unmeasured
+from intake_audit.formats.document import Source, check_limits
+
+
+def beside(source: Source, path: str) -> str:
+    return posixpath.join(posixpath.dirname(source.path), path)
+
+
+def literal(path: str) -> str:
+    """As a glob that matches only that path."""
+    return re.sub(r"([*?[])", r"[\1]", path)
+
+
+class Includes:
+    """Also counts the work, so that files that include each other many times over stay within the limits."""
+
+    def __init__(self, source: Source) -> None:
+        self._files, self._depth, self._lines = source.files, 0, 0
+
+    def count(self, place: str, depth: int = 0) -> None:
+        self._lines += 1
+        check_limits(place, max(depth, self._depth), self._lines)
+
+    def lines(self, source: Source) -> Iterator[tuple[str, str]]:
+        """Each line that is neither blank nor a # comment, with its place."""
+        for number, line in enumerate(source.text.split("\n"), 1):
+            if (text := line.strip()) and not text.startswith("#"):
+                place = f"{source.path}:{number}"
+                self.count(place)
+                yield place, text
+
+    def has_folder(self, path: str, place: str) -> bool:
+        """Not seeing is not absence: only on a machine's own / may a folder simply not be there."""
+        if self._files and self._files.has_folder(path):
+            return True
+        if self._files and self._files.whole_machine:
+            return False
+        raise Unmeasured(
+            Reason.NOT_FOUND,
+            f"{place} refers to the folder {path}, which is not in this site and may hold settings that win. "
+            "Copy it into the site, or make it there if it is empty on the machine.",
+        )
+
+    def follow(self, pattern: str, place: str, *, optional: bool) -> Iterator[Source]:
+        """The included files. One that is `optional` may be absent from a folder that is there."""
+        folder = posixpath.dirname(re.split(r"\*|\?|\[(?![*?[]\])", pattern)[0])
+        has_folder = self.has_folder(re.sub(r"\[(.)\]", r"\1", folder) or ".", place)
+        paths = self._files.matches(pattern) if self._files and has_folder else []
+        if not paths and not optional:
+            raise Unmeasured(Reason.NOT_FOUND, f"{place} includes {pattern}, which is not there. Copy it into the site.")
+        self._depth += 1
+        for path in paths:
+            self.count(place)
+            assert self._files
+            text = self._files.text(path)
+            self._lines += len(text) // 1000 if self._depth > 2 else 0
+            yield Source(path, text, self._files)
+        self._depth -= 1

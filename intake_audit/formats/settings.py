@@ -1,0 +1,38 @@
+"""What the servers' flat formats share."""
+
+import re
+from collections.abc import Mapping
+
+from intake_audit.formats.document import Convention, Lookup, Placed
+from intake_audit.values.units import DURATION, Amount
+
+
+def last_wins(settings: list[Placed]) -> Lookup:
+    return Lookup(settings[-1:], settings[:-1])
+
+
+def sizes(suffixes: Mapping[str, int]) -> Convention:
+    """For a server whose bare sizes are bytes."""
+
+    def read(text: str, dimension: str | None) -> Amount | None:
+        match = re.fullmatch(r"([0-9]{1,30})([a-z]*)", text.lower())
+        if not match or dimension == DURATION or (match[2] and match[2] not in suffixes):
+            return None
+        return int(match[1]) * suffixes.get(match[2], 1)
+
+    return read
+
+
+def durations(suffixes: Mapping[str, Amount]) -> Convention:
+    """For a server whose times add up, as in 1h30m, and whose bare times are seconds."""
+
+    def read(text: str, dimension: str | None) -> Amount | None:
+        terms = re.findall(r"([0-9]{1,30})([A-Za-z]*) ?", text)
+        whole = terms and re.fullmatch(r"(?:[0-9]{1,30}+[A-Za-z]*+ ?)++", text)
+        if dimension != DURATION or not whole or not all(s in suffixes for _, s in terms[:-1]):
+            return None
+        if terms[-1][1] and terms[-1][1] not in suffixes:
+            return None
+        return sum(int(number) * suffixes.get(suffix, 1) for number, suffix in terms)
+
+    return read

@@ -1,0 +1,107 @@
+"""sshd_config: the first setting wins, some add up, and a Match block overrides them for some connections."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from intake_audit.formats.document import Key, Lookup, Malformed, Placed, Source, conflict, placed, unset
+from intake_audit.formats.includes import Includes
+from intake_audit.formats.settings import durations
+from intake_audit.values.units import PERIODS
+
+LISTENING_PORTS = "listeningports"  # Ours, not OpenSSH's: what Port and ListenAddress come to together.
+_LISTS = {"allowusers", "denyusers", "allowgroups", "denygroups", "acceptenv"}
+_ADDS_UP = _LISTS | {"port", "listenaddress", "hostkey", "hostcertificate", "subsystem"}
+_OLD_NAMES = {
+    "challengeresponseauthentication": "kbdinteractiveauthentication",
+    "skeyauthentication": "kbdinteractiveauthentication",
+    "dsaauthentication": "pubkeyauthentication",
+    "keepalive": "tcpkeepalive",
+}
+_TIMES = durations(
+    {letter: PERIODS[name] for name in ("second", "minute", "hour", "day", "week") for letter in (name[0], name[0].upper())}
+)
+_GLOBAL, _MATCH_ALL = "", "all"
+
+
+class _Setting(NamedTuple):
+    scope: str  # _GLOBAL, _MATCH_ALL, or the place of the Match line.
+    value: Placed
+
+
+def _arguments(text: str, place: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    arguments = []
+    try:
+        # A comment starts only where an argument would, so its own quotes are never looked at.
+        while not text[lexer.instream.tell() :].lstrip().startswith("#") and (word := lexer.get_token()) is not None:  # type: ignore[attr-defined]
+            arguments.append(word)
+    except ValueError:
+        raise Malformed(place, "a quote is not closed") from None
+    if not arguments:
+        raise Malformed(place, "a keyword has no argument")
+    return arguments
+
+
+class Sshd:
+    def __init__(self, source: Source) -> None:
+        self._path, self._includes = source.path, Includes(source)
+        self._settings: dict[str, list[_Setting]] = {}
+        self._read(source, _GLOBAL)
+
+    def _read(self, source: Source, outer: str) -> None:
+        scope = outer  # A Match ends with the file that it is in.
+        for place, text in self._includes.lines(source):
+            keyword, *rest = re.split(r"\s*+=\s*|\s+", text[:65_536], maxsplit=1)
+            name, arguments = _OLD_NAMES.get(keyword.lower(), keyword.lower()), _arguments("".join(rest), place)
+            if name == "match":
+                for_all = [argument.lower() for argument in arguments] == ["all"]
+                scope = (outer or _MATCH_ALL) if for_all else place
+            elif name == "include":
+                for pattern in arguments:
+                    for included in self._includes.follow(posixpath.join("/etc/ssh", pattern), place, optional=True):
+                        self._read(included, scope)
+            else:
+                values = arguments if name in _LISTS else [" ".join(arguments)]
+                self._settings.setdefault(name, []).extend(_Setting(scope, placed(v, place, _TIMES)) for v in values)
+
+    def lookup(self, key: Key) -> Lookup:
+        name = _OLD_NAMES.get(str(key).lower(), str(key).lower())
+        if name == LISTENING_PORTS:
+            return self._listening_ports(key)
+        by_scope: dict[str, list[Placed]] = {}
+        for scope, value in self._settings.get(name, []):
+            by_scope.setdefault(scope, []).append(value)
+        usual, for_all = by_scope.pop(_GLOBAL, []), by_scope.pop(_MATCH_ALL, [])
+        count = None if name in _ADDS_UP else 1
+        if name in _ADDS_UP and name not in _LISTS:  # These have no meaning for one connection.
+            usual, for_all = usual + for_all, []
+        winners = (for_all or usual)[:count]
+        for match, values in by_scope.items():
+            if _comparable(values[:count]) != _comparable(winners):
+                place = winners[0].place if winners else "the default"
+                raise conflict(key, place, values[0].place, f"the Match at {match} holds for some connections only")
+        if not winners:
+            return unset(key, self._path, self.keys(), _TIMES)
+        return Lookup(winners, (for_all + usual)[len(winners) :])
+
+    def _listening_ports(self, key: Key) -> Lookup:
+        addresses = [setting.value for setting in self._settings.get("listenaddress", [])]
+        own = [re.fullmatch(r"(?:\[.*\]|[^:]*):(\d+)", address.partition(" ")[0]) for address in addresses]
+        ports = [placed(port[1], address.place) for port, address in zip(own, addresses, strict=True) if port]
+        if addresses and all(own):
+            return Lookup(ports, [setting.value for setting in self._settings.get("port", [])])
+        return Lookup([*ports, *self.lookup(Key(("Port",), default=key.default)).values])
+
+    def keys(self) -> Iterator[tuple[str, ...]]:
+        return ((name,) for name in self._settings)
+
+
+def _comparable(values: list[Placed]) -> set[str]:
+    return {value.lower() if value.lower() in ("yes", "no") else str(value) for value in values}
+
+
+parse = Sshd

@@ -1,0 +1,136 @@
+"""Formats that are a tree of names: how a key is looked up in one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from intake_audit.errors import Reason, Unmeasured
+from intake_audit.formats.document import Key, Lookup, Placed, conflict, is_on, placed, unset
+
+Kind = Literal["text", "number", "boolean", "null", "list", "mapping", "unknown"]
+_PLACEHOLDER = re.compile(r"\$(?:__env)?\{.*\}|\$[A-Z][A-Z\d_]*|\{\{.*\}\}", re.DOTALL)
+
+
+class Node:
+    """A list has `items`. A mapping has `children`, where a name that is repeated has several nodes."""
+
+    __slots__ = ("children", "items", "kind", "line", "plain", "text")
+
+    def __init__(self, kind: Kind, line: int | None, text: str = "") -> None:
+        self.kind, self.line, self.text = kind, line, text
+        self.items: list[Node] = []
+        self.children: dict[str, list[Node]] = {}
+        self.plain: str | None = None  # A number in plain digits, where the format has other spellings.
+
+    def add(self, name: str, child: "Node") -> None:
+        self.children.setdefault(name, []).append(child)
+
+
+def refuse_placeholder(text: str, place: str) -> None:
+    if _PLACEHOLDER.fullmatch(text):
+        raise Unmeasured(
+            Reason.AMBIGUOUS,
+            f"{place} holds only a placeholder, so the file does not say. Measure where its value is set.",
+        )
+
+
+@dataclass
+class Tree:
+    path: str
+    roots: list[Node]
+    repeats: Literal["ambiguous", "last wins", "add up"] = "ambiguous"
+
+    def lookup(self, key: Key) -> Lookup:
+        lost: list[Placed] = []
+        nodes = [node for root in self.roots for node in self._find(root, key.parts, key, lost)]
+        if not nodes:
+            return unset(key, self.path, self.keys())
+        if all(node.kind == "null" for node in nodes):
+            raise Unmeasured(Reason.NOT_FOUND, f"{self._place(nodes[0])} gives {key} no value. Ask what applies then.")
+        return Lookup([value for node in nodes for value in self._values(node, key)], lost)
+
+    def keys(self) -> Iterator[tuple[str, ...]]:
+        pending: list[tuple[tuple[str, ...], Node]] = [((), root) for root in self.roots]
+        while pending:
+            path, node = pending.pop()
+            if path and node.kind not in ("mapping", "null"):
+                yield path
+            pending += [((*path, name), child) for name, nodes in node.children.items() for child in nodes]
+
+    def named(self, node: Node, name: str) -> list[list[Node]]:
+        """The children of that name. A format in which several spellings fit gives a list for each."""
+        return [node.children[name]] if name in node.children else []
+
+    def _place(self, node: Node) -> str:
+        return f"{self.path}:{node.line}" if node.line else self.path
+
+    def _find(self, node: Node, parts: tuple[str, ...], key: Key, lost: list[Placed]) -> list[Node]:
+        if not parts or node.kind == "unknown":
+            return [node]
+        if parts[0] == "*":
+            groups = [[item] for item in node.items] + list(node.children.values())
+            return [found for group in groups for found in self._among(group, parts[1:], key, lost)]
+        if node.kind == "list":
+            index = _index(parts[0], node.items)
+            return [] if index is None else self._find(node.items[index], parts[1:], key, lost)
+        readings = [
+            self._among(group, parts[length:], key, lost)
+            for length in range(1, 2 if key.exact else len(parts) + 1)
+            for group in self.named(node, ".".join(parts[:length]))
+        ]
+        return self._agreed(readings, key, "the key can be read in two ways; give it as a list of exact parts")
+
+    def _among(self, group: list[Node], parts: tuple[str, ...], key: Key, lost: list[Placed]) -> list[Node]:
+        """Follows the rest of the key into the nodes that share one name."""
+        if self.repeats == "add up":
+            if parts and (index := _index(parts[0], group)) is not None:
+                return self._find(group[index], parts[1:], key, lost)
+            return [found for node in group for found in self._find(node, parts, key, lost)]
+        if self.repeats == "last wins":
+            if not parts:
+                lost += [placed(node.text, self._place(node)) for node in group[:-1]]
+            group = group[-1:]
+        return self._agreed([self._find(node, parts, key, lost) for node in group], key, "it is set twice")
+
+    def _agreed(self, readings: list[list[Node]], key: Key, why: str) -> list[Node]:
+        first, *others = [reading for reading in readings if reading] or [[]]
+        for other in others:
+            if list(map(_content, other)) != list(map(_content, first)):
+                raise conflict(key, self._place(first[0]), self._place(other[0]), why)
+        return first
+
+    def _values(self, node: Node, key: Key) -> Iterator[Placed]:
+        place = self._place(node)
+        if node.kind == "mapping":
+            yield from self._names(node, key)
+        elif node.kind == "list":
+            for item in node.items:
+                if item.kind in ("mapping", "list"):
+                    raise Unmeasured(Reason.UNREADABLE, f"The items at {place} have parts. Name one, as in {key}.*.name.")
+                yield from self._values(item, key)
+        elif node.kind == "unknown":
+            raise Unmeasured(Reason.AMBIGUOUS, f"{place} takes its value from elsewhere. Measure it where it is set.")
+        elif node.kind != "null":
+            refuse_placeholder(node.text, place)
+            yield placed(node.text, place, plain=node.plain)
+
+    def _names(self, node: Node, key: Key) -> Iterator[Placed]:
+        names = {name: group for name, group in node.children.items() if not (self.repeats == "add up" and name[0] == "@")}
+        if key.enabled_only and names and all(group[0].kind in ("mapping", "list") for group in names.values()):
+            raise Unmeasured(Reason.UNREADABLE, f"The entries at {self._place(node)} are not switches. Name a key in them.")
+        for name, group in names.items():
+            if key.enabled_only:
+                switches = [child for child in self._among(group, (), key, []) if child.kind not in ("mapping", "list")]
+                if not any(is_on(value) for child in switches for value in self._values(child, key)):
+                    continue
+            yield placed(name, self._place(node))
+
+
+def _index(part: str, nodes: list[Node]) -> int | None:
+    return int(part) if re.fullmatch("[0-9]{1,9}", part) and int(part) < len(nodes) else None
+
+
+def _content(node: Node) -> object:
+    children = {name: list(map(_content, nodes)) for name, nodes in node.children.items()}
+    return node.kind == "null", node.text, list(map(_content, node.items)), children

@@ -1,0 +1,94 @@
+"""YAML, built from PyYAML's events: scalars keep their spelling, and the limits apply before anything is expanded."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+from intake_audit.formats.document import Malformed, Source, check_limits
+from intake_audit.formats.tree import Kind, Node, Tree
+
+_MERGE = "<<"
+
+
+class _Built(NamedTuple):
+    node: Node
+    size: int  # In nodes, with aliases expanded.
+    height: int
+
+
+def _scalar_kind(event: Any) -> Kind:
+    if event.tag and not event.tag.startswith("tag:yaml.org") and event.tag != "!":
+        return "unknown"  # !env, !include, !vault: the program fills it in.
+    if event.style or event.tag == "tag:yaml.org,2002:str":
+        return "text"
+    if event.value in ("", "~", "null", "Null", "NULL"):
+        return "null"
+    if event.value in ("true", "false"):
+        return "boolean"
+    return "number" if re.fullmatch(r"0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)\.[0-9]*[1-9]", event.value) else "text"
+
+
+class _Builder:
+    def __init__(self, path: str, events: Iterator[Any]) -> None:
+        self.path, self.events, self.total = path, events, 0
+        self.anchors: dict[str, _Built] = {}
+
+    def build(self, event: Any, depth: int) -> _Built:
+        line, before = event.start_mark.line + 1, self.total
+        place = f"{self.path}:{line}"
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise Malformed(place, "an alias names no finished anchor")
+            built = self.anchors[event.anchor]
+            self.total += built.size
+            check_limits(place, depth + built.height, self.total)
+            return built
+        self.total += 1
+        scalar = isinstance(event, yaml.ScalarEvent)
+        check_limits(place, depth + (not scalar), self.total)
+        if scalar:
+            node, height = Node(_scalar_kind(event), line, event.value), 0
+        else:
+            parts = []
+            while not isinstance(inner := next(self.events), yaml.CollectionEndEvent):
+                parts.append(self.build(inner, depth + 1))
+            nodes, height = [part.node for part in parts], 1 + max((part.height for part in parts), default=0)
+            node = Node("list" if isinstance(event, yaml.SequenceStartEvent) else "mapping", line)
+            if event.tag and not event.tag.startswith("tag:yaml.org") and event.tag != "!override":
+                node.kind = "unknown"
+            elif node.kind == "list":
+                node.items = nodes
+            else:
+                _fill_mapping(node, nodes)
+        built = _Built(node, self.total - before, height)
+        if event.anchor:
+            self.anchors[event.anchor] = built
+        return built
+
+
+def _fill_mapping(mapping: Node, nodes: list[Node]) -> None:
+    merged = []
+    for name, value in zip(nodes[::2], nodes[1::2], strict=True):
+        if name.kind in ("mapping", "list"):
+            mapping.kind = "unknown"  # An unquoted {{ template }}.
+        elif name.text == _MERGE:
+            merged += value.items or [value]
+        else:
+            mapping.add(name.text, value)
+    for other in merged:  # A mapping's own keys win, and then the earlier merge.
+        for inherited, group in other.children.items():
+            mapping.children.setdefault(inherited, group)
+
+
+def parse(source: Source) -> Tree:
+    events = yaml.parse(source.text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    builder = _Builder(source.path, events)
+    try:
+        roots = [builder.build(event, 0).node for event in events if isinstance(event, yaml.NodeEvent)]
+    except (yaml.YAMLError, UnicodeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line + 1 if mark else source.text.count("\n", 0, getattr(error, "position", 0)) + 1
+        raise Malformed(f"{source.path}:{line}", "not valid YAML") from None
+    return Tree(source.path, roots)

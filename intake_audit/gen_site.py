@@ -1,0 +1,1 @@
+from gen_site import *  # noqa: F403 - in a wheel, the script itself takes this module's place

@@ -1,0 +1,1 @@
+"""Runs the probes: site, then probe, then steps. It knows nothing of answers."""

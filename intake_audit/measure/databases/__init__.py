@@ -1,0 +1,38 @@
+"""The kinds of database. Each is a module with a `connect` function, imported only when a rule uses it."""
+
+import re
+from importlib import import_module
+from urllib.parse import quote
+
+from intake_audit.errors import Reason, Unmeasured, install_hint
+from intake_audit.measure.databases.database import Database
+from intake_audit.measure.root import Root
+from intake_audit.measure.urls import split_url
+
+SCHEMES = {"postgresql": "postgresql", "postgres": "postgresql", "mysql": "mysql", "mariadb": "mysql"}
+
+
+def dialect_of(target: str) -> str:
+    scheme = re.match(r"\s*([\w+]+)://", target)
+    if scheme and scheme[1].lower() in SCHEMES:
+        return SCHEMES[scheme[1].lower()]
+    if "://" in target or re.search("password *=|:.*@", target, re.IGNORECASE):  # As a path, it would be shown.
+        raise Unmeasured(Reason.UNREADABLE, "The database must be a SQLite path, or a postgresql:// or mysql:// URL.")
+    return "sqlite"
+
+
+def secrets_of(target: str) -> list[str]:
+    if "://" not in target:
+        return []
+    url = split_url(target)
+    passwords = filter(None, [url.password, url.parameters.get("password"), url.parameters.get("sslpassword")])
+    return [spelling for password in passwords for spelling in (password, quote(password, safe=""))]
+
+
+def connect(dialect: str, target: str, root: Root) -> Database:
+    try:
+        module = import_module(f"{__name__}.{dialect}")
+    except ImportError as error:
+        raise Unmeasured(Reason.NOT_FOUND, install_hint(error, dialect)) from None
+    database: Database = module.connect(target, root)
+    return database

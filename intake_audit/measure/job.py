@@ -1,0 +1,183 @@
+"""One rule being measured: it takes a probe's values through the steps, to a fact or to the reason for none."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from intake_audit.errors import Reason, Unclear, Unmeasured, excerpt
+from intake_audit.formats.document import Placed
+from intake_audit.masking import mask, scrub
+from intake_audit.measure import deadline
+from intake_audit.measure.steps import STEPS, name_and_argument
+from intake_audit.measure.steps.stream import Batch, Context, InUnit, Stream
+from intake_audit.measure.steps.texts import as_text
+from intake_audit.reconcile import identity, parse_number
+from intake_audit.records import Json, Measured, Probe, Rule
+from intake_audit.values.reading import read_fact
+from intake_audit.values.units import plain_number
+
+_STRAY_BYTE = re.compile("[\0\ud800-\udfff]")
+
+
+def listed(texts: Iterable[str], most: int) -> str:
+    distinct = list(dict.fromkeys(texts))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if distinct[most:] else "")
+
+
+def _printable(text: str) -> str:
+    return _STRAY_BYTE.sub("\ufffd", mask(text))
+
+
+class Job:
+    def __init__(self, rule: Rule, probe: Probe, abandoned: threading.Event, on_done: Callable[[], None]) -> None:
+        self.rule, self.probe, self.abandoned, self._on_done = rule, probe, abandoned, on_done
+        self.seconds_left = float(probe.get("timeout", deadline.DEFAULT_SECONDS))
+        self.result: Measured | None = None
+        self.place: str | None = None  # For values that do not know their own.
+        self.overridden: Sequence[Placed] = ()
+        self.secrets: list[str] = []
+        self._context = Context(rule, probe.get("unit"), probe.get("empty_ok", False))
+        self._facts: dict[object, tuple[Json, Any]] = {}  # Each distinct fact, with the value that it was read from.
+        self._waiting: list[Batch] = []
+        self._stream = self._source()
+        for name, argument in map(name_and_argument, probe.get("then", ())):
+            self._stream = STEPS[name].apply(self._stream, argument, self._context)
+
+    def _source(self) -> Stream:
+        while self._waiting:
+            yield self._waiting.pop()
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Runs the clock, and turns a failure into this field's result."""
+        started = time.monotonic()
+        try:
+            with deadline.within(max(self.seconds_left, 1e-3), self.abandoned), deadline.interrupting():
+                yield
+        except Unmeasured as error:
+            self.fail(error)
+        self.seconds_left -= time.monotonic() - started
+
+    def feed(self, batch: Batch) -> None:
+        deadline.check()
+        self._waiting.append(batch)
+        self._collect(next(self._stream))
+
+    def finish(self, last_batch: Batch | None = None) -> None:
+        if last_batch:
+            self.feed(last_batch)
+        for batch in self._stream:
+            self._collect(batch)
+        facts, values = [fact for fact, _ in self._facts.values()], [value for _, value in self._facts.values()]
+        if not facts and self.rule.kind != "set":
+            raise Unmeasured(Reason.NOT_FOUND, "The probe and its steps leave no value. Check them against the site.")
+        found = listed(map(self._shown, values), 50) + (f" ({self._context.spread})" if self._context.spread else "")
+        places = listed((value.place for value in values if isinstance(value, Placed)), 3) or self.place
+        lost = tuple({"found": _printable(value), "found_at": _printable(value.place)} for value in self.overridden)
+        fact = facts if self.rule.kind == "set" else facts[0]
+        self._end(Measured(fact, _printable(found), places and _printable(places), lost))
+
+    def fail(self, error: Unmeasured, found: str | None = None) -> None:
+        detail = _printable(scrub(error.detail, self.secrets))
+        place = self.place and _printable(self.place)
+        self._end(Measured(found=found and _printable(found), found_at=place, reason=error.reason, detail=detail))
+
+    def withhold_secrets(self) -> None:
+        """For a server that may send back what it was sent."""
+        if self.result and any(secret in f"{self.result.fact} {self.result.found}" for secret in self.secrets):
+            detail = "The value repeats a password or a header that was sent, so it is not kept. Measure another part."
+            self.result = Measured(found_at=self.result.found_at, reason=Reason.NOT_ALLOWED, detail=detail)
+
+    def _end(self, result: Measured) -> None:
+        if self.result is None:
+            self.result, self._stream, self._facts = result, iter(()), {}
+            self._on_done()
+
+    def _shown(self, value: Any) -> str:
+        if isinstance(value, InUnit | timedelta) and self.rule.unit:
+            return f"{plain_number(self._context.amount(value))} {self.rule.unit}"
+        return as_text(value)
+
+    def _collect(self, batch: Batch) -> None:
+        for value in dict.fromkeys(batch):
+            if value == "" and self.rule.kind == "set":
+                continue
+            self.place = self.place or getattr(value, "place", None)
+            try:
+                fact = self._fact(value)
+            except Unclear as why:
+                shown = mask(scrub(as_text(value), self.secrets))
+                advice = 'Check the rule\'s "type" and "unit", or cut the value out with a "match" step.'
+                error = Unmeasured(Reason.UNREADABLE, f"{excerpt(shown)} cannot be read: {why}. {advice}")
+                self.fail(error, shown[:500])
+                raise error from None
+            self._facts.setdefault(identity(fact), (fact, value))
+            if len(self._facts) > 1 and self.rule.kind != "set":
+                one, other = (self._with_place(value) for _, value in self._facts.values())
+                advice = 'Narrow the probe, add a step such as "max" or "last", or make the rule a set.'
+                raise Unmeasured(Reason.AMBIGUOUS, f"There are several values, such as {one} and {other}. {advice}")
+
+    def _with_place(self, value: Any) -> str:
+        return excerpt(scrub(self._shown(value), self.secrets)) + (f" at {value.place}" if isinstance(value, Placed) else "")
+
+    def _fact(self, value: Any) -> Json:
+        if isinstance(value, str) and _STRAY_BYTE.search(value):
+            raise Unclear('it has a byte that is not text in the expected encoding (give the probe an "encoding")')
+        if isinstance(value, str) and mask(value) != value:
+            raise Unmeasured(Reason.NOT_ALLOWED, 'The value is a URL with a password. Cut out the part you need with "match".')
+        if self.rule.type == "number":
+            return plain_number(self._context.amount(value))
+        if isinstance(value, InUnit | timedelta | float):
+            value = plain_number(self._context.amount(value))
+        elif isinstance(value, Decimal):
+            try:
+                value = parse_number(f"{value:f}")
+            except ValueError as error:
+                raise Unclear(str(error)) from None
+        elif not isinstance(value, int):
+            value = str(as_text(value))
+        return read_fact([value], self.rule)[0] if self.rule.kind == "set" else read_fact(value, self.rule)
+
+
+@contextmanager
+def together(jobs: Sequence[Job]) -> Iterator[None]:
+    """Work that several jobs wait for. All are charged its time, and its failure is theirs."""
+    waiting, started = [job for job in jobs if job.result is None], time.monotonic()
+    seconds = max((job.seconds_left for job in waiting), default=deadline.DEFAULT_SECONDS)
+    try:
+        with deadline.within(max(seconds, 1e-3), jobs[0].abandoned):
+            yield
+    except Unmeasured as error:
+        for job in waiting:
+            job.fail(error)
+    spent = time.monotonic() - started
+    for job in waiting:
+        job.seconds_left -= spent
+        if job.seconds_left <= 0:
+            job.fail(deadline.timed_out())
+
+
+def feed_all(jobs: Sequence[Job], batches: Iterator[Batch]) -> None:
+    """Takes one stream through the steps of each job. A job that fails drops out, and the others go on."""
+    while waiting := [job for job in jobs if job.result is None]:
+        batch = None
+        with together(waiting):
+            batch = next(batches, None)
+        if batch is None:
+            return
+        for job in waiting:
+            if job.result is None:
+                with job.attempt():
+                    job.feed(batch)
+
+
+def finish_all(jobs: Sequence[Job]) -> None:
+    for job in jobs:
+        if job.result is None:
+            with job.attempt():
+                job.finish()

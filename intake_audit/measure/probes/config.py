@@ -1,0 +1,69 @@
+"""The value that config files set for a key."""
+
+from collections.abc import Iterator, Sequence
+
+from intake_audit.formats import FORMATS, format_of
+from intake_audit.formats.document import Document, Key
+from intake_audit.formats.tree import refuse_placeholder
+from intake_audit.measure.job import Job, listed, together
+from intake_audit.measure.probes.kind import ENCODING, ProbeKind, Visit, one_by_one
+from intake_audit.measure.steps.texts import as_text
+from intake_audit.records import Probe
+from intake_audit.shapes import BOOLEAN, TEXT, VALUE, one_of, shape
+
+KEY = shape(
+    {"anyOf": [TEXT.schema, {"type": "array", "items": {"type": ["string", "integer"]}, "minItems": 1}]},
+    lambda key: not TEXT.mistake(key) or (isinstance(key, list) and key and all(type(p) in (str, int) for p in key)),
+    "a dotted path, or a list of exact parts",
+)
+
+
+def look_up(document: Document, job: Job) -> None:
+    key, default = job.probe["key"], job.probe.get("default")
+    found = document.lookup(
+        Key(
+            parts=tuple(key.split(".") if isinstance(key, str) else map(str, key)),
+            exact=isinstance(key, list),
+            enabled_only=job.probe.get("enabled_only", False),
+            default=None if default is None else tuple(map(as_text, default if isinstance(default, list) else [default])),
+        )
+    )
+    for value in found.values:
+        if value.startswith("${"):
+            refuse_placeholder(value, value.place)
+    job.place, job.overridden = listed((value.place for value in found.values), 3) or job.place, found.overridden
+    job.finish(list(found.values))
+
+
+def _measure_one(job: Job, visit: Visit) -> None:
+    job.place = path = job.probe["config"]
+    format_name = job.probe.get("format") or format_of(path)
+    assert format_name  # The rules were refused otherwise.
+    look_up(visit.configs.document(path, format_name, job.probe.get("encoding")), job)
+
+
+def _measure(jobs: Sequence[Job], visit: Visit) -> None:
+    with together(jobs):
+        visit.root.expect({job.probe["config"] for job in jobs})
+    one_by_one(_measure_one)(jobs, visit)
+
+
+def _mistakes(probe: Probe) -> Iterator[str]:
+    if "format" not in probe and not format_of(probe["config"]):
+        yield f'the name {probe["config"]} does not say its format; add "format", one of {", ".join(FORMATS)}'
+
+
+PROBE = ProbeKind(
+    keys={
+        "config": TEXT.about("The config file"),
+        "key": KEY.about("A dotted path, or a list of exact parts; * stands for every child", required=True),
+        "format": one_of(FORMATS).about("Needed where the file's name does not say"),
+        "default": VALUE.about("What applies when the files do not set the key"),
+        "enabled_only": BOOLEAN.about("Of a section's keys, only those whose value is on, yes, true or 1"),
+        "encoding": ENCODING,
+    },
+    measure=_measure,
+    plan=lambda probe: f"read the config file {probe['config']}, and any that it includes",
+    paths=lambda probe: [probe["config"]],
+    mistakes=_mistakes,
+)

@@ -1,0 +1,121 @@
+"""A folder on this machine."""
+
+import os
+import signal
+import stat
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from intake_audit.errors import BadInput, Reason, Unmeasured
+from intake_audit.measure import deadline
+from intake_audit.measure.sites import Access
+from intake_audit.measure.sites import site as sites
+from intake_audit.measure.sites.site import FILE, FOLDER, SPECIAL, Address, Entry
+
+
+class Folder:
+    def __init__(self, root: str) -> None:
+        self._root = os.path.realpath(root)
+        self.whole_machine = self._root == os.path.dirname(self._root)
+        self._environment = {name: value for name, value in os.environ.items() if not name.startswith("INTAKE_")}
+
+    def _local(self, path: str) -> str:
+        if os.name == "nt" and ("\\" in path or ":" in path):  # Either would lead out of the site.
+            raise sites.missing(path)
+        return os.path.join(self._root, path)
+
+    def entry(self, path: str) -> Entry | None:
+        try:
+            mode = os.lstat(self._local(path)).st_mode
+            if stat.S_ISLNK(mode):
+                return Entry("link", os.readlink(self._local(path)))
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        except OSError as error:
+            raise sites.failed(path, error) from None
+        return FOLDER if stat.S_ISDIR(mode) else FILE if stat.S_ISREG(mode) else SPECIAL
+
+    def listing(self, path: str) -> dict[str, Entry]:
+        def describe(item: os.DirEntry[str]) -> Entry:
+            if item.is_symlink():
+                return Entry("link", os.readlink(item.path))
+            return FOLDER if item.is_dir() else FILE if item.is_file() else SPECIAL
+
+        try:
+            with os.scandir(self._local(path)) as items:
+                return {item.name: describe(item) for item in items}
+        except OSError as error:
+            raise sites.failed(path, error) from None
+
+    @contextmanager
+    def open(self, path: str) -> Iterator[IO[bytes]]:
+        # It was a plain file when it was looked at. If it has been swapped since, neither wait for it nor follow it.
+        careful = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0)
+        try:
+            file = open(self._local(path), "rb", opener=lambda name, flags: os.open(name, flags | careful))  # noqa: SIM115 - only opening is guarded here
+        except OSError as error:
+            raise sites.failed(path, error) from None
+        with file:
+            yield file
+
+    def expect(self, paths: Sequence[str]) -> None:
+        """Nothing is gained by reading ahead here."""
+
+    def stamp(self, path: str, *, head_only: bool = False) -> object:
+        with self.open(path) as file:
+            status = os.fstat(file.fileno())
+            return file.read(32) if head_only else (file.read(100), status.st_ino, status.st_size, status.st_mtime_ns)
+
+    def run(self, argv: Sequence[str], variables: Mapping[str, str], stdout: IO[bytes], stderr: IO[bytes]) -> int:
+        try:
+            process = subprocess.Popen(
+                argv,
+                cwd=self._root,
+                env={**self._environment, **variables, "LC_ALL": "C", "PWD": self._root},
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise sites.no_program(argv[0]) from None
+        except OSError as error:
+            raise sites.failed(argv[0], error) from None
+        try:
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(deadline.POLL_SECONDS)
+                deadline.check()
+                if max(os.fstat(file.fileno()).st_size for file in (stdout, stderr)) > sites.MAX_COMMAND_OUTPUT:
+                    raise sites.too_much_output(argv[0])
+        finally:
+            _end_with_its_children(process)
+
+    def reach(self, address: Address) -> Address:
+        return address
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+
+def _end_with_its_children(process: subprocess.Popen[bytes]) -> None:
+    try:
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.kill()
+    except ProcessLookupError:
+        pass
+    except PermissionError:
+        if process.poll() is None:
+            detail = f"The command ran out of time as another user, and process {process.pid} could not be ended. End it."
+            raise Unmeasured(Reason.TIMEOUT, detail) from None
+    process.wait()
+
+
+def open_site(access: Access, _paths: list[str]) -> Folder:
+    if not os.access(access.site, os.X_OK):
+        raise BadInput(f"{access.site}: this account may not enter that folder")
+    return Folder(access.site)

@@ -1,0 +1,71 @@
+"""The table of steps. A step is a function from a stream to a stream: see stream.py."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from intake_audit.errors import did_you_mean
+from intake_audit.measure.steps import counts, numbers, texts, times
+from intake_audit.measure.steps.stream import Step
+from intake_audit.records import Json
+from intake_audit.shapes import PATTERN, STRING, TEXT, Shape, list_of, shape
+
+
+class StepKind(NamedTuple):
+    apply: Step
+    about: str
+    argument: Shape | None = None
+    bare: bool = True  # Whether it may be written as just its name.
+
+
+_SEPARATOR = shape({"type": "string", "minLength": 1}, lambda value: isinstance(value, str) and value, "text, not empty")
+_DIGITS = shape(
+    {"type": "integer", "minimum": -15, "maximum": 15},
+    lambda value: type(value) is int and -15 <= value <= 15,
+    "a whole number of digits, from -15 to 15",
+)
+_REPLACEMENT = list_of(STRING, "a pattern and its replacement").also(texts.replacement_mistake)
+_ZONE = TEXT.also(times.zone_mistake)
+
+STEPS = {
+    "match": StepKind(texts.match, "Keeps the first match, or its group 1; drops the other values", PATTERN, False),
+    "reject": StepKind(texts.reject, "Drops the values that match", PATTERN, False),
+    "replace": StepKind(texts.replace, "Replaces each match of a pattern", _REPLACEMENT, False),
+    "split": StepKind(texts.split, "Splits each value, trims the parts, drops empty ones", _SEPARATOR, False),
+    "distinct": StepKind(counts.distinct, "Each value once"),
+    "first": StepKind(counts.first, "The first value"),
+    "last": StepKind(counts.last, "The last value"),
+    "count": StepKind(counts.count, "How many values there are"),
+    "tally": StepKind(counts.tally, "How often each distinct value occurs"),
+    "min": StepKind(numbers.least, "The least number or duration"),
+    "max": StepKind(numbers.greatest, "The greatest number or duration"),
+    "sum": StepKind(numbers.total, "The sum of the numbers or durations"),
+    "median": StepKind(numbers.median, "The median number or duration"),
+    "round": StepKind(numbers.rounded, "Rounds in the rule's unit, halves up", _DIGITS, False),
+    "time": StepKind(times.time, 'Reads times with a strptime format, or "epoch"', TEXT.also(times.layout_mistake), False),
+    "day": StepKind(times.day, "Cuts each time to its day, in a zone if one is given", _ZONE),
+    "hour": StepKind(times.hour, "Cuts each time to its hour, in a zone if one is given", _ZONE),
+    "gaps": StepKind(times.gaps, "The durations between adjacent times, once sorted"),
+    "schedule": StepKind(times.schedule, "The times at which a cron expression fires over a fixed year"),
+}
+
+
+def name_and_argument(step: Json) -> tuple[str, Json]:
+    return (step, None) if isinstance(step, str) else next(iter(step.items()))
+
+
+def step_mistakes(steps: list[Json]) -> Iterator[str]:
+    for step in steps:
+        if not isinstance(step, str) and not (isinstance(step, dict) and len(step) == 1):
+            yield 'a step is a name, such as "count", or an object with one key, such as {"match": "…"}'
+            continue
+        name, argument = name_and_argument(step)
+        kind = STEPS.get(name)
+        if kind is None:
+            yield f'unknown step "{name}"{did_you_mean(name, STEPS)}'
+        elif isinstance(step, str):
+            if not kind.bare:
+                yield f'the step "{name}" needs an argument: {{"{name}": …}}'
+        elif kind.argument is None:
+            yield f'the step "{name}" takes no argument: write just "{name}"'
+        elif mistake := kind.argument.mistake(argument):
+            yield f'the step "{name}" {mistake}'

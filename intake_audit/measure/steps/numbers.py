@@ -1,0 +1,70 @@
+"""Steps on numbers and durations, which are exact and in the rule's unit."""
+
+import math
+from collections import Counter
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from intake_audit.measure.steps.stream import Batch, Context, InUnit, Stream, read_each
+from intake_audit.values.units import Amount, plain_number
+
+
+@dataclass
+class _Summary:
+    count: int = 0
+    total: Amount = 0
+    ends: list[Amount] = field(default_factory=list)  # The least and the greatest.
+    each: Counter[Amount] = field(default_factory=Counter)
+
+
+def _summarise(step: str, stream: Stream, context: Context) -> Generator[Batch, None, _Summary]:
+    summary = _Summary()
+    for batch in stream:
+        if times := Counter(batch):
+            amounts = list(zip(read_each(step, list(times), context.amount), times.values(), strict=True))
+            ends = summary.ends + [amount for amount, _ in amounts]
+            summary.ends, summary.count = [min(ends), max(ends)], summary.count + len(batch)
+            if step == "sum":
+                summary.total += sum(amount * repeats for amount, repeats in amounts)
+            for amount, repeats in amounts if step == "median" else ():
+                summary.each[amount] += repeats
+        yield []
+    if summary.count > 1:
+        least, greatest = (plain_number(round(end, 2) or end) for end in summary.ends)
+        unit = f" {context.rule.unit}" if context.rule.unit else ""
+        context.spread = f"{step} of {summary.count:,} values, from {least} to {greatest}{unit}"
+    return summary
+
+
+def least(stream: Stream, _argument: None, context: Context) -> Stream:
+    summary = yield from _summarise("min", stream, context)
+    yield [InUnit(end) for end in summary.ends[:1]]
+
+
+def greatest(stream: Stream, _argument: None, context: Context) -> Stream:
+    summary = yield from _summarise("max", stream, context)
+    yield [InUnit(end) for end in summary.ends[1:]]
+
+
+def total(stream: Stream, _argument: None, context: Context) -> Stream:
+    summary = yield from _summarise("sum", stream, context)
+    yield [InUnit(summary.total)] if summary.count else []
+
+
+def median(stream: Stream, _argument: None, context: Context) -> Stream:
+    summary = yield from _summarise("median", stream, context)
+    middle, below = [], 0
+    for amount, repeats in sorted(summary.each.items()):
+        middle += [amount for at in ((summary.count - 1) // 2, summary.count // 2) if below <= at < below + repeats]
+        below += repeats
+    yield [InUnit(Fraction(sum(middle), 2))] if middle else []
+
+
+def rounded(stream: Stream, digits: int, context: Context) -> Stream:
+    def half_up(value: object) -> InUnit:
+        amount, scale = context.amount(value), Fraction(10) ** digits
+        return InUnit(math.floor(abs(amount) * scale + Fraction(1, 2)) / scale * (-1 if amount < 0 else 1))
+
+    for batch in stream:
+        yield read_each("round", batch, half_up)

@@ -1,0 +1,94 @@
+"""What steps work on.
+
+A stream comes in batches, so that the work on each value stays in C. A step gives exactly one batch, which may be
+empty, for each that it takes, and whatever it has saved up once they end. That lets one scan of a log drive the steps
+of many rules.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from fractions import Fraction
+from typing import Any
+
+from intake_audit.errors import Reason, Unclear, Unmeasured, excerpt
+from intake_audit.formats.document import Placed
+from intake_audit.records import Rule
+from intake_audit.values.scalars import amount_of
+from intake_audit.values.units import UNITS, Amount, Unit, convert
+
+Batch = list[Any]
+Stream = Iterator[Batch]
+_BARE = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?")
+_MICROSECOND = Unit(UNITS["seconds"].dimension, Fraction(1, 10**6))
+
+
+@dataclass(frozen=True)
+class InUnit:
+    """A number that is in the rule's unit already, so the probe's `unit` must not be applied to it again."""
+
+    amount: Amount
+
+
+@dataclass
+class Context:
+    """What the steps of one probe share."""
+
+    rule: Rule
+    bare_unit: str | None = None
+    empty_ok: bool = False
+    spread: str | None = None  # What many values were like before they became one.
+
+    def amount(self, value: Any) -> Amount:
+        """The value as a number in the rule's unit."""
+        if isinstance(value, InUnit):
+            return value.amount
+        if isinstance(value, timedelta):
+            return convert(value // timedelta(microseconds=1), _MICROSECOND, self.rule.unit)
+        if isinstance(value, float):
+            value = repr(value) if math.isfinite(value) else ""
+        if isinstance(value, Placed):
+            unit = UNITS[self.rule.unit] if self.rule.unit else None
+            if value.convention and not (self.bare_unit and _BARE.fullmatch(value)):
+                amount = value.convention(value, unit and unit.dimension)
+                if amount is not None:
+                    return Fraction(amount, unit.size) if unit else amount
+            value = value.plain or value
+        if not self.bare_unit:
+            return amount_of(value, self.rule, typed=False)
+        return convert(amount_of(value, replace(self.rule, unit=self.bare_unit), typed=False), UNITS[self.bare_unit], self.rule.unit)
+
+
+Step = Callable[[Stream, Any, Context], Stream]
+
+
+def cannot_read(step: str, value: object, why: object) -> Unmeasured:
+    where = f" at {value.place}" if isinstance(value, Placed) else ""
+    detail = f'The step "{step}" cannot read {excerpt(value)}{where}: {why}. Put a "match" or "reject" step before it.'
+    return Unmeasured(Reason.UNREADABLE, detail)
+
+
+def read_each(step: str, batch: Batch, read: Callable[[Any], Any]) -> Batch:
+    """Text that repeats is read once. Times are not pooled so: equal ones may be on different clocks."""
+
+    def one(value: Any) -> Any:
+        try:
+            return read(value)
+        except Unclear as why:
+            raise cannot_read(step, value, why) from None
+
+    if not batch or not isinstance(batch[0], str):
+        return list(map(one, batch))
+    return list(map({value: one(value) for value in dict.fromkeys(batch)}.__getitem__, batch))
+
+
+def counted(stream: Stream) -> Generator[Batch, None, Counter[Any]]:
+    """For `yield from`: takes in the whole stream, and returns how often each value came."""
+    counts: Counter[Any] = Counter()
+    for batch in stream:
+        counts.update(batch)
+        yield []
+    return counts

@@ -1,0 +1,86 @@
+"""Steps on text."""
+
+import re
+from datetime import date, time
+from itertools import filterfalse
+from operator import itemgetter
+
+from intake_audit.errors import Reason, Unmeasured, excerpt
+from intake_audit.formats.document import Placed, placed
+from intake_audit.measure.steps.stream import Batch, Context, InUnit, Stream
+from intake_audit.values.units import plain_number
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(plain_number(value.amount) if isinstance(value, InUnit) else value)
+
+
+def _texts(batch: Batch) -> list[str]:
+    return list(map(as_text, batch))
+
+
+def _from_same_place(text: str, source: str) -> str:
+    return placed(text, source.place, source.convention) if isinstance(source, Placed) else text
+
+
+def match(stream: Stream, pattern: str, context: Context) -> Stream:
+    compiled, first_value, matched = re.compile(pattern), None, False
+    group = min(compiled.groups, 1)
+    for batch in stream:
+        try:
+            hits = list(filter(None, map(compiled.search, batch)))
+        except TypeError:
+            hits = list(filter(None, map(compiled.search, _texts(batch))))
+        kept = list(map(itemgetter(group), hits))
+        if group and None in kept:  # The group took no part in the match, as in `(a)|b`.
+            hits = [hit for hit in hits if hit[group] is not None]
+            kept = [hit[group] for hit in hits]
+        if hits and isinstance(hits[0].string, Placed):
+            kept = [_from_same_place(text, hit.string) for text, hit in zip(kept, hits, strict=True)]
+        matched, first_value = matched or bool(kept), first_value or batch[:1]
+        yield kept
+    if first_value and not matched and not context.empty_ok:
+        raise Unmeasured(
+            Reason.NOT_FOUND,
+            f"The pattern {excerpt(pattern, 200)} matches none of the values. "
+            'Correct it, or say "empty_ok": true if none is a true result.',
+        )
+
+
+def reject(stream: Stream, pattern: str, _context: Context) -> Stream:
+    search = re.compile(pattern).search
+    for batch in stream:
+        try:
+            kept = list(filterfalse(search, batch))
+        except TypeError:
+            kept = [value for value in batch if not search(as_text(value))]
+        yield kept
+
+
+def replace(stream: Stream, argument: list[str], _context: Context) -> Stream:
+    compiled, replacement = re.compile(argument[0]), argument[1]
+    for batch in stream:
+        yield [_from_same_place(compiled.sub(replacement, text), text) for text in _texts(batch)]
+
+
+def replacement_mistake(argument: list[str]) -> str | None:
+    if len(argument) != 2:
+        return "must be a pattern and its replacement"
+    try:
+        re.sub(argument[0], argument[1], "")
+    except (re.error, IndexError, OverflowError, RecursionError) as error:
+        return f"does not compile: {error}"
+    return None
+
+
+def split(stream: Stream, separator: str, _context: Context) -> Stream:
+    for batch in stream:
+        yield [
+            _from_same_place(part, text) for text in _texts(batch) for part in map(str.strip, text.split(separator)) if part
+        ]

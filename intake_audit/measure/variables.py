@@ -1,0 +1,26 @@
+"""${INTAKE_NAME} in a URL or a header. Rules travel between people, so they can read no other variable."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from intake_audit.errors import Reason, Unmeasured
+
+PREFIX = "INTAKE_"
+VARIABLE = re.compile(r"\$\{([^}]*)\}")
+
+
+def variable_mistake(text: str) -> str | None:
+    foreign = [name for name in VARIABLE.findall(text) if not re.fullmatch(PREFIX + r"\w+", name)]
+    return f"reads the variable {foreign[0]}, but rules may read only ${{{PREFIX}NAME}}" if foreign else None
+
+
+def expand(text: str, variables: Mapping[str, str], *, url: bool = False) -> str:
+    def value(match: re.Match[str]) -> str:
+        if not variables.get(match[1]):
+            raise Unmeasured(Reason.NOT_FOUND, f"The variable {match[1]} is not set. Set it, and run again.")
+        in_login = url and "://" in text[: match.start()] and "@" in text[match.end() :]
+        in_query = url and text[: match.start()].endswith("=")
+        return quote(variables[match[1]], safe="", errors="surrogateescape") if in_login or in_query else variables[match[1]]
+
+    return VARIABLE.sub(value, text)

@@ -1,0 +1,111 @@
+"""Reads and validates rules. All their mistakes are reported together, before anything is measured."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from intake_audit.errors import BadInput
+from intake_audit.masking import mask
+from intake_audit.measure.probes import probe_mistakes, with_fallbacks
+from intake_audit.reconcile import KINDS, is_number
+from intake_audit.records import Json, Rule
+from intake_audit.saved import load_listing
+from intake_audit.shapes import STRING, TEXT, TEXT_MAP, Shape, key_mistakes, one_of, shape
+from intake_audit.values.scalars import TYPES, lower_name
+from intake_audit.values.units import PERIODS, UNITS
+
+_MOST_MISTAKES = 100
+RULE_KEYS = {
+    "name": TEXT.about("The field's name", required=True),
+    "kind": one_of(KINDS).about("How the answer and the fact are compared", required=True),
+    "tolerance_pct": shape({"type": "number", "minimum": 0}, lambda n: is_number(n) and n >= 0, "a number, 0 or more")
+    .or_null()
+    .about("For the kind tolerance: how far the fact may be from the answer, in percent of the answer"),
+    "source": STRING.or_null().about("Tells a person where the value is measured"),
+    "probe": Shape({"$ref": "#/definitions/probe"}, lambda _probe: None).or_null().about("How the value is measured"),
+    "type": one_of(TYPES).or_null().about("How the answer and the fact are read"),
+    "unit": one_of(UNITS).or_null().about("The unit that they are compared in"),
+    "per": one_of(PERIODS).or_null().about("The period of a rate"),
+    "aliases": TEXT_MAP.about("Other spellings of a name, each with the one that it stands for"),
+    "question": STRING.or_null().about("What the questionnaire asks"),
+    "owner": STRING.or_null().about("Whom it asks"),
+}
+
+
+class Rules(NamedTuple):
+    fields: list[Rule]
+    kept: dict[str, Json]  # The whole file, as a run keeps it: with *** for secrets.
+
+
+def _type_of(entry: dict[str, Json]) -> str | None:
+    numeric = entry.get("unit") or entry.get("per") or entry["kind"] in ("range", "tolerance")
+    return entry.get("type") or ("number" if numeric else "name" if entry.get("aliases") else None)
+
+
+def _conflicts(entry: dict[str, Json]) -> Iterator[str]:
+    """Keys that are each right alone, and cannot hold together."""
+    kind, unit, implied = entry["kind"], entry.get("unit"), _type_of(entry | {"type": None})
+    if implied == "number" and _type_of(entry) != "number":
+        yield f'"type" cannot be {entry["type"]}: a unit, a rate, and the kinds range and tolerance are for numbers'
+    elif kind == "version" and _type_of(entry) not in (None, "text"):
+        yield 'the kind version takes no "type", "unit", "per" or "aliases"'
+    elif entry.get("aliases") and _type_of(entry) in ("text", "number"):
+        yield '"aliases" need the type name, boolean or timezone'
+    for probe in with_fallbacks(entry.get("probe")):
+        if "unit" in probe and (not unit or UNITS[unit].dimension != UNITS[probe["unit"]].dimension):
+            yield f'the probe\'s unit is {probe["unit"]}, so the rule needs a {UNITS[probe["unit"]].dimension} as its "unit"'
+
+
+def _mistakes(entry: Json, names: set[str]) -> list[str]:
+    if not isinstance(entry, dict):
+        return ["a rule must be an object"]
+    mistakes = list(key_mistakes(entry, RULE_KEYS))
+    if entry.get("probe") is not None:
+        mistakes += probe_mistakes(entry["probe"])
+    if entry.get("kind") == "tolerance" and entry.get("tolerance_pct") is None:
+        mistakes.append('the kind tolerance needs "tolerance_pct"')
+    if isinstance(entry.get("name"), str):
+        mistakes += ["an earlier rule has the same name"] if entry["name"] in names else []
+        names.add(entry["name"])
+    return mistakes or list(_conflicts(entry))
+
+
+def report_mistakes(path: object, listing: str, entries: list[Json], mistakes: list[list[str]], label: str) -> None:
+    """Raises if there are any. Each is named by its entry's place in the list, and by its `label` key."""
+    lines = [
+        f"{path}: {listing}/{index}{f' ({entry[label]})' if isinstance(entry, dict) and label in entry else ''}: {mistake}"
+        for index, (entry, found) in enumerate(zip(entries, mistakes, strict=True))
+        for mistake in found
+    ]
+    if lines:
+        more = [f"… and {len(lines) - _MOST_MISTAKES:,} more"] if lines[_MOST_MISTAKES:] else []
+        raise BadInput("\n".join(map(mask, lines[:_MOST_MISTAKES] + more)))
+
+
+def parse_rules(document: dict[str, Json], path: object) -> Rules:
+    entries, names = document["fields"], set[str]()
+    report_mistakes(path, "fields", entries, [_mistakes(entry, names) for entry in entries], "name")
+    kept = mask(document)
+    fields = [
+        Rule(
+            name=written["name"],
+            kind=entry["kind"],
+            source=written.get("source"),
+            probe=entry.get("probe"),
+            type=None if entry["kind"] == "version" else _type_of(entry),
+            unit=entry.get("unit"),
+            per=entry.get("per"),
+            aliases={lower_name(other): lower_name(name) for other, name in entry.get("aliases", {}).items()},
+            question=written.get("question"),
+            owner=written.get("owner"),
+            written=written,
+        )
+        for entry, written in zip(entries, kept["fields"], strict=True)
+    ]
+    return Rules(fields, kept)
+
+
+def load_rules(path: Path) -> Rules:
+    if not path.exists():
+        raise BadInput(f"{path}: there is no such file; name one with --rules, or start one with `intake-audit init`")
+    return parse_rules(load_listing(path, "fields"), path)

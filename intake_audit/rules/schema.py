@@ -1,0 +1,39 @@
+"""The JSON Schema of rules.json, made from the tables that the validation reads."""
+
+from intake_audit.measure.probes import COMMON_KEYS, PROBES
+from intake_audit.measure.steps import STEPS
+from intake_audit.records import Json
+from intake_audit.rules import RULE_KEYS
+from intake_audit.saved import FORMAT
+from intake_audit.shapes import object_schema
+
+FILE_NAME = "rules.schema.json"
+
+
+def rules_schema() -> dict[str, Json]:
+    probes = []
+    for name, kind in PROBES.items():
+        schema = object_schema({**kind.keys, **COMMON_KEYS})
+        probes.append(schema | {"title": name, "required": [name, *schema["required"]]})
+    steps: list[Json] = [{"const": name, "description": step.about} for name, step in STEPS.items() if step.bare]
+    steps += [
+        object_schema({name: step.argument.about(step.about, required=True)}) | {"maxProperties": 1}
+        for name, step in STEPS.items()
+        if step.argument
+    ]
+    tolerance = {
+        "if": {"properties": {"kind": {"const": "tolerance"}}},
+        "then": {"required": ["tolerance_pct"], "properties": {"tolerance_pct": {"type": "number"}}},
+    }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "intake-audit rules",
+        **object_schema({}),
+        "properties": {
+            "$schema": {"type": "string"},
+            "format": {"const": FORMAT},
+            "fields": {"type": "array", "items": object_schema(RULE_KEYS) | tolerance},
+        },
+        "required": ["fields"],
+        "definitions": {"probe": {"oneOf": probes}, "step": {"oneOf": steps}},
+    }

@@ -1,0 +1,46 @@
+"""Whole answers that mean yes, no, none or "I don't know", in any of the languages."""
+
+import re
+import unicodedata
+from functools import cache
+
+from intake_audit.values.english import ENGLISH
+from intake_audit.values.korean import KOREAN
+from intake_audit.values.vocabulary import spellings
+
+LANGUAGES = (ENGLISH, KOREAN)
+BOOLEANS = {
+    word: truth
+    for language in LANGUAGES
+    for truth, words in ((True, language.yes), (False, language.no))
+    for word in spellings(words)
+}
+_NOTHING = {word for language in LANGUAGES for word in spellings(language.nothing)}
+_NO_ANSWER = {word for language in LANGUAGES for word in spellings(language.no_answer)}
+
+
+def fold(text: str) -> str:
+    """One spelling for a phrase: ordinary width, lower case, single spaces, no full stop."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    return " ".join(text.casefold().split()).rstrip(".!")
+
+
+def means_no_answer(text: str) -> bool:
+    folded = fold(text).strip("?-–—_ ()")
+    return not folded or folded in _NO_ANSWER
+
+
+def means_nothing(text: str) -> bool:
+    return fold(text) in _NOTHING
+
+
+@cache
+def pattern_of(part: str) -> re.Pattern[str]:
+    """One pattern for all the languages."""
+    return re.compile("|".join(getattr(language, part) for language in LANGUAGES), re.IGNORECASE)
+
+
+def is_hedged(text: str) -> bool:
+    folded = fold(text)
+    return folded.endswith("?") or bool(pattern_of("doubt").search(folded))

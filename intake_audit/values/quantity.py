@@ -1,0 +1,179 @@
+"""The grammar of amounts and ranges. Its patterns match the roles of all the words, so none is ever left unread."""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from intake_audit.errors import Unclear, excerpt
+from intake_audit.records import Rule
+from intake_audit.values.phrases import means_nothing
+from intake_audit.values.tokens import Token, tokenize
+from intake_audit.values.units import DURATION, PERIODS, UNITS, Amount, Unit, convert
+from intake_audit.values.vocabulary import Role
+
+# The letters are those of `Role`.
+_AMOUNT = r"(?:[Na]h?Uh?(?:&?NU)*|N|P)"
+_COUNTED = r"(?:[qn]{0,2}n|T)?"
+_RATE = r"(?:[/aE]N?U|P)"
+_SHAPES = (
+    rf"E?(?P<one>{_AMOUNT}){_COUNTED}",
+    r"E(?P<one>U)",
+    rf"E?B?(?P<low>{_AMOUNT}){_COUNTED}-(?P<high>{_AMOUNT}){_COUNTED}g?",
+    rf"E?B(?P<low>{_AMOUNT})&(?P<high>{_AMOUNT}){_COUNTED}",
+    rf"LE?(?P<low>{_AMOUNT}){_COUNTED}l?",
+    rf"(?P<low>{_AMOUNT}){_COUNTED}l(?P<after>U?){_COUNTED}",
+    rf"GE?(?P<high>{_AMOUNT}){_COUNTED}g?",
+    rf"(?P<high>{_AMOUNT}){_COUNTED}g(?P<after>U?){_COUNTED}",
+    rf"(?P<low>{_AMOUNT}){_COUNTED}l&?(?P<high>{_AMOUNT}){_COUNTED}g",
+    rf"L(?P<low>{_AMOUNT}){_COUNTED}&?G(?P<high>{_AMOUNT}){_COUNTED}",
+)
+# Twice a day; 하루 4번; 2주에 한 번.
+_FREQUENCIES = (rf"(?P<count>N)T(?P<period>{_RATE})", r"(?P<period>P|N?U)(?P<count>N)T")
+_ISO_DURATION = (
+    r"P(?=.)(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
+)
+_ISO_UNITS = ("years", "months", "weeks", "days", "hours", "minutes", "seconds")
+
+
+class Span(NamedTuple):
+    """In the rule's unit. A single amount is both ends."""
+
+    low: Amount | None
+    high: Amount | None
+    single: bool = False
+
+
+def read_amount(text: str, rule: Rule, *, typed: bool) -> Amount:
+    span = read_span(text, rule, typed=typed)
+    if not span.single or span.low is None:
+        raise Unclear("it is a range, where one value is asked")
+    return span.low
+
+
+def read_span(text: str, rule: Rule, *, typed: bool) -> Span:
+    text = text.strip()
+    if text.isascii() and text.isdigit() and len(text) < 100:
+        return Span(int(text), int(text), single=True)
+    if means_nothing(text):
+        return Span(0, 0, single=True)
+    unit = UNITS[rule.unit] if rule.unit else None
+    tokens = _without_fillers(tokenize(_spelled_out(text, rule), unit, rule.subject, typed=typed))
+    if unit and unit.dimension == DURATION and not rule.per:
+        for pattern in _FREQUENCIES:
+            if parts := _match(pattern, tokens):
+                if parts["count"][0].amount <= 0:
+                    raise Unclear("it gives no interval")
+                interval = Fraction(_in_unit(parts["period"], rule), parts["count"][0].amount)
+                return Span(interval, interval, single=True)
+    rest = _without_rate(tokens, rule)
+    _check_nouns(rest, rule)
+    for pattern in _SHAPES:
+        if parts := _match(pattern, rest):
+            return _span(parts, rule)
+    blocked = next((token.text for token in tokens if token.role in (Role.BLOCKED, Role.QUALIFIER)), None)
+    raise Unclear(f"{excerpt(blocked)} may change what it means" if blocked else "it is not one amount")
+
+
+def _spelled_out(text: str, rule: Rule) -> str:
+    if text[:1] == "P" and (iso := re.fullmatch(_ISO_DURATION, text)):
+        return " ".join(f"{n} {unit}" for n, unit in zip(iso.groups(), _ISO_UNITS, strict=True) if n)
+    if not rule.unit and re.search("percent|pct|%|퍼센트", rule.subject):
+        return re.sub("%|percent|퍼센트", " ", text)
+    return text
+
+
+def _without_fillers(tokens: list[Token]) -> list[Token]:
+    kept: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        after_amount = bool(kept) and kept[-1].role not in (Role.EVERY, Role.BETWEEN, Role.MIN_BEFORE, Role.MAX_BEFORE)
+        sets_off_filler = token.text == "," and following and (following.role == Role.FILLER or not kept)
+        if token.role == Role.FILLER or sets_off_filler or (token.text == "~" and not after_amount):
+            continue
+        if token.text.casefold() == "of" and following and following.role == Role.NOUN and kept and kept[-1].unit:
+            continue  # 30 days of logs
+        if token.role == Role.NOUN and not kept and following and "가" <= token.text[0] <= "힣":
+            continue  # 주문 1200건
+        signed = token.role == Role.NUMBER and kept and kept[-1].text == "-"
+        if signed and (len(kept) == 1 or kept[-2].role in (Role.TO, Role.BETWEEN, Role.AND, Role.MIN_BEFORE, Role.MAX_BEFORE)):
+            kept[-1] = token._replace(amount=-token.amount)
+        elif token.role == Role.MAX_BEFORE and not following:
+            kept.append(token._replace(role=Role.MAX_AFTER))
+        elif token.role == Role.MIN_BEFORE and not following:
+            kept.append(token._replace(role=Role.MIN_AFTER))
+        else:
+            kept.append(token)
+    return kept
+
+
+def _match(pattern: str, tokens: list[Token]) -> dict[str, list[Token]] | None:
+    match = re.fullmatch(pattern, "".join(token.role for token in tokens))
+    return match and {name: tokens[match.start(name) : match.end(name)] for name in match.groupdict()}
+
+
+def _without_rate(tokens: list[Token], rule: Rule) -> list[Token]:
+    parts = (
+        _match(rf"(?P<before>.*N[^-&]*?)(?P<rate>{_RATE})(?P<after>[nlg]?)", tokens)
+        or _match(r"(?P<before>[LG]?)(?P<rate>P|U)n?(?P<after>[LG]?N.*)", tokens)
+        or _match(r"(?P<before>)(?P<rate>NU)(?P<after>N[nT].*)", tokens)  # 한 달에 300건
+    )
+    period = parts and parts["rate"][-1].unit
+    if not parts or not period or (parts["before"] and parts["before"][-1].role in (Role.TO, Role.AND)):
+        return tokens
+    count = next((token.amount for token in parts["rate"] if token.role == Role.NUMBER), 1)
+    if not rule.per or period.dimension != DURATION or count * period.size != PERIODS[rule.per]:
+        raise Unclear(f"it is a rate, and the rule asks for {f'one per {rule.per}' if rule.per else 'none'}")
+    return parts["before"] + parts["after"]
+
+
+def _check_nouns(tokens: list[Token], rule: Rule) -> None:
+    roles = "".join(token.role for token in tokens)
+    if rule.unit and re.search("N[lg]?[nqT]|[qT]", roles):
+        raise Unclear(f"it counts something other than {rule.unit}")
+    if re.fullmatch("Nq", roles) and tokens[0].amount == 1:  # After 1, a noun has no plural to be known by.
+        tokens[1] = tokens[1]._replace(role=Role.NOUN)
+
+
+def _span(parts: dict[str, list[Token]], rule: Rule) -> Span:
+    if "one" in parts:
+        amount = _in_unit(parts["one"], rule)
+        return Span(amount, amount, single=True)
+    low, high, after = parts.get("low"), parts.get("high"), parts.get("after", [])
+    if low and high and len(low) == 1 and low[0].role == high[0].role == Role.NUMBER:
+        # What is written once at the end holds for both: 1-2 weeks, 1~2만.
+        if low[0].scale == 1 and low[0].amount * high[0].scale < high[0].amount:
+            low = [low[0]._replace(amount=low[0].amount * high[0].scale)]
+        low = low + high[1:2]
+    elif low and high and len(high) == 1 and high[0].role == Role.NUMBER and low[-1].unit:
+        raise Unclear("only its first end has a unit")
+    if after and any(token.unit for token in low or high or []):
+        raise Unclear("it is not one amount")
+    span = Span(_in_unit(low + after, rule) if low else None, _in_unit(high + after, rule) if high else None)
+    if span.low is not None and span.high is not None and span.low > span.high:
+        raise Unclear("its first end is above its second")
+    return span
+
+
+def _in_unit(tokens: list[Token], rule: Rule) -> Amount:
+    """Adds up terms such as 1 h 30 min. A bare number is in the rule's unit already."""
+    if len(tokens) == 1 and tokens[0].role == Role.NUMBER:
+        return tokens[0].amount
+    terms: list[tuple[Amount, Unit]] = []
+    count: Amount | None = None
+    for token in tokens:
+        if token.role in (Role.NUMBER, Role.ARTICLE):
+            count = token.amount if token.role == Role.NUMBER else 1
+        elif token.role == Role.HALF:
+            if count is None:
+                terms[-1] = (terms[-1][0] + Fraction(1, 2), terms[-1][1])
+            else:
+                count += Fraction(1, 2)
+        elif token.unit:
+            terms.append((1 if count is None else count, token.unit))
+            count = None
+    amounts = [convert(amount, unit, rule.unit) for amount, unit in terms]
+    for (amount, unit), (later, smaller) in zip(terms, terms[1:], strict=False):  # noqa: RUF007 - reads as it is said
+        if unit.dimension != DURATION or amount < 0 or not 0 <= later * smaller.size < unit.size or smaller == unit:
+            raise Unclear("it has several amounts")
+    if len(terms) > 1 and any(token.text == "," for token in tokens):
+        raise Unclear("it may be several amounts")
+    return sum(amounts)

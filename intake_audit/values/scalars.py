@@ -1,0 +1,76 @@
+"""The rule types: how one value, of an answer or a fact, is read."""
+
+import unicodedata
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+
+from intake_audit.errors import Unclear
+from intake_audit.reconcile import is_number
+from intake_audit.records import Json, Rule
+from intake_audit.values.phrases import BOOLEANS, fold
+from intake_audit.values.quantity import read_amount
+from intake_audit.values.units import Amount, plain_number
+from intake_audit.values.zones import read_zone
+
+
+class Figure(str):
+    """A spreadsheet's number as its cell shows it. The dot is surely a decimal point."""
+
+
+class Dated(str):
+    """A spreadsheet's date or time, which may have been typed as something else."""
+
+
+def spell(value: Json) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if not isinstance(value, str) and not is_number(value):
+        raise Unclear("it has several parts, where one value is asked")
+    return unicodedata.normalize("NFC", str(value).strip())
+
+
+def amount_of(value: Json, rule: Rule, *, typed: bool) -> Amount:
+    if isinstance(value, bool):
+        raise Unclear("it is yes or no, where a number is asked")
+    if isinstance(value, int | Decimal):
+        return value if isinstance(value, int) else Fraction(value)
+    return read_amount(spell(value), rule, typed=typed and not isinstance(value, Figure))
+
+
+def _text(value: Json, _rule: Rule, _typed: bool) -> str:
+    return spell(value)
+
+
+def _name(value: Json, rule: Rule, _typed: bool) -> str:
+    name = lower_name(spell(value))
+    return rule.aliases.get(name, name)
+
+
+def lower_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def _number(value: Json, rule: Rule, typed: bool) -> int | Decimal:
+    return plain_number(amount_of(value, rule, typed=typed))
+
+
+def _boolean(value: Json, rule: Rule, _typed: bool) -> bool:
+    truth = BOOLEANS.get(fold(_name(plain_number(value) if is_number(value) else value, rule, False)))
+    if truth is None:
+        raise Unclear("it is not a plain yes or no")
+    return truth
+
+
+def _timezone(value: Json, rule: Rule, _typed: bool) -> str:
+    return read_zone(_name(value, rule, False))
+
+
+# Each takes the value, the rule, and whether a person typed it.
+TYPES: dict[str, Callable[[Json, Rule, bool], Json]] = {
+    "text": _text,
+    "name": _name,
+    "number": _number,
+    "boolean": _boolean,
+    "timezone": _timezone,
+}

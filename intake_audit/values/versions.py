@@ -1,0 +1,70 @@
+"""Versions as people type them, and as programs print them."""
+
+import re
+import unicodedata
+
+from intake_audit.errors import Unclear
+from intake_audit.reconcile import parse_version
+from intake_audit.records import Json, Rule
+from intake_audit.values.phrases import LANGUAGES
+from intake_audit.values.vocabulary import Role, spellings
+
+_VERSION = r"v?(?:\d+:)?\d+(?:\.\d+)*(?:\.[x*])*(?:(?:[-+~_]|\.?(?=[a-z]))[a-z\d](?:[\w.+~-]*[a-z\d])?)??"
+_LABELS = {"version", "ver", "v", "release", "lts", "버전"}
+
+
+def _words(role: Role) -> str:
+    words = [word for language in LANGUAGES for word in spellings(language.roles.get(role, "")) if word]
+    return f"(?:{'|'.join(map(re.escape, words))})"
+
+
+def _without_names(text: str, rule: Rule) -> str:
+    """Drops the product's name, where the rule asks about that product."""
+    grammar = {word for language in LANGUAGES for words in language.roles.values() for word in re.split("[| ]", words)}
+    names = _LABELS | (set(re.findall(r"[a-z]+|[가-힣]+", rule.subject)) - grammar)
+    return re.sub(r"(?<![\w.+~-])([a-z]+|[가-힣]+)(?:[.:/]? |[:/]|$)", lambda m: "" if m[1] in names else m[0], text).strip()
+
+
+def _one(text: str) -> str:
+    version = re.sub(r"(\.[x*])+$", "", text)
+    if not parse_version(version):
+        raise Unclear("it is not one version")
+    return version.removeprefix("v")
+
+
+def read_version_answer(text: str, rule: Rule) -> Json:
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("–", " - ").casefold().split()).removesuffix(".")
+    if len(text) > 200:
+        raise Unclear("it is not one version")
+    text, filler = _without_names(text, rule), _words(Role.FILLER)
+    text = re.sub(rf"^{filler},? |,? {filler}$", "", text)
+    low, high = f"(?P<min>{_VERSION})", f"(?P<max>{_VERSION})"
+    ranges = (
+        rf"{_words(Role.MIN_BEFORE)} ?{low}",
+        rf"{low} ?{_words(Role.MIN_AFTER)}",
+        rf"{_words(Role.MAX_BEFORE)} ?{high}",
+        rf"{high} ?{_words(Role.MAX_AFTER)}",
+        rf"(?:{_words(Role.BETWEEN)} )?{low} {_words(Role.TO)} {high}",
+        rf"between {low} and {high}",
+        r"(?P<min>v?\d[\d.]*)~(?P<max>v?\d[\d.]*)",
+    )
+    for pattern in ranges:
+        if match := re.fullmatch(pattern, text, re.ASCII):
+            return {end: _one(version) for end, version in match.groupdict().items()}
+    dashed = re.fullmatch(r"v?([\d.]+)-v?([\d.]+)", text)
+    if dashed and dashed[1].count(".") == dashed[2].count("."):
+        raise Unclear("it may be a range, or a version with a package number; write “4.9 to 4.12” for a range")
+    if re.fullmatch(r"[\d.]+-?(ish|or.*|and.*|to.*|plus)", text):
+        raise Unclear("it is not one version")
+    return _one(text)
+
+
+def read_version_fact(text: str, rule: Rule) -> str:
+    """The version at the start of what a program printed."""
+    text = text.strip()[:400]
+    if not re.match(r"[vV]?\d", text):
+        text = _without_names(text.casefold(), rule)
+    first = re.match(r"[^\s,;(]*", text)
+    if not first or not parse_version(first[0]):
+        raise Unclear("it does not start with a version")
+    return first[0]
