@@ -88,7 +88,9 @@ def _refuse_to_overwrite(site: Path, names: set[str], answers: Path) -> None:
     except ValueError:
         ours = False
     if not ours:
-        raise RefusedError(f"{answers}: these are not the sample's answers, so they are left alone; name another folder")
+        raise RefusedError(
+            f"{answers}: these are not the sample's answers, so they are left alone; name another folder"
+        )
 
 
 def write_sample(folder: Path) -> None:
@@ -105,7 +107,9 @@ def write_sample(folder: Path) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Write the sample's answers.json and site/.")
-    parser.add_argument("dir", nargs="?", type=Path, default=Path(__file__).parent, help="default: this script's folder")
+    parser.add_argument(
+        "dir", nargs="?", type=Path, default=Path(__file__).parent, help="default: this script's folder"
+    )
     try:
         write_sample(parser.parse_args().dir)
     except RefusedError as error:

@@ -114,7 +114,12 @@ def _compare_tolerance(answer: Any, fact: Any, rule: Mapping[str, Any]) -> str:
 _VERSION = r"v?(?:\d+:(?=\d+\.))?(\d{1,100}(?:\.\d{1,100})*)((?:[-+~_]|\.?(?=[a-z]))[a-z\d][a-z\d.+~_-]{0,200})?"
 _STAGES = {
     **dict.fromkeys(("dev", "devel", "snapshot", "nightly", "canary", "next", "ea"), -5),
-    **{"a": -4, "alpha": -4, "b": -3, "beta": -3, "m": -2, "milestone": -2},
+    "a": -4,
+    "alpha": -4,
+    "b": -3,
+    "beta": -3,
+    "m": -2,
+    "milestone": -2,
     **dict.fromkeys(("pre", "preview", "rc", "cr"), -1),
 }
 

@@ -41,5 +41,7 @@ def read_rows(text: str, separator: str, name: object) -> Iterator[tuple[int, li
 def write_rows(rows: list[list[str]]) -> bytes:
     """With the byte order mark that Excel needs, and an apostrophe before text that it would run as a formula."""
     text = io.StringIO()
-    csv.writer(text).writerows([f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell for cell in row] for row in rows)
+    csv.writer(text).writerows(
+        [f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell for cell in row] for row in rows
+    )
     return text.getvalue().encode("utf-8-sig", "replace")

@@ -5,10 +5,12 @@ import re
 from pathlib import Path
 
 from intake_audit.errors import BadInput, did_you_mean
+from intake_audit.masking import mask
 from intake_audit.reconcile import parse_json, read_bytes
 from intake_audit.records import Json
 
 FORMAT = 1
+_MOST_MISTAKES = 100
 
 
 def decode(data: bytes, name: object) -> str:
@@ -62,6 +64,18 @@ def load_listing(path: Path, key: str) -> dict[str, Json]:
     if not isinstance(document.get(key), list):
         raise BadInput(f'{path}: top level: needs "{key}", a list')
     return document
+
+
+def report_mistakes(path: object, listing: str, entries: list[Json], mistakes: list[list[str]], label: str) -> None:
+    """Raises if there are any. Each is named by its entry's place in the list, and by its `label` key."""
+    lines = [
+        f"{path}: {listing}/{index}{f' ({entry[label]})' if isinstance(entry, dict) and label in entry else ''}: {mistake}"
+        for index, (entry, found) in enumerate(zip(entries, mistakes, strict=True))
+        for mistake in found
+    ]
+    if lines:
+        more = [f"… and {len(lines) - _MOST_MISTAKES:,} more"] if lines[_MOST_MISTAKES:] else []
+        raise BadInput("\n".join(map(mask, lines[:_MOST_MISTAKES] + more)))
 
 
 def refuse_existing(path: Path) -> None:

@@ -11,7 +11,16 @@ from intake_audit.formats.document import Document, Source
 # A format's module, and the file names that mean it. The first format that fits a name wins.
 FORMATS = {
     "postgresql": ("postgresql.conf", "postgresql.auto.conf"),
-    "mysql": ("my.cnf", ".my.cnf", "my.ini", "mysqld.cnf", "mysql.cnf", "mariadb.cnf", "*/mysql/*.cnf", "*/my.cnf.d/*.cnf"),
+    "mysql": (
+        "my.cnf",
+        ".my.cnf",
+        "my.ini",
+        "mysqld.cnf",
+        "mysql.cnf",
+        "mariadb.cnf",
+        "*/mysql/*.cnf",
+        "*/my.cnf.d/*.cnf",
+    ),
     "nginx": ("nginx.conf",),
     "sshd": ("sshd_config",),
     "redis": ("redis.conf", "valkey.conf"),

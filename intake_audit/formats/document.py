@@ -93,7 +93,7 @@ def unset(key: Key, path: str, known: Iterator[tuple[str, ...]], convention: Con
         return Lookup([placed(text, place, convention) for text in key.default])
     names = [".".join(parts) for parts, _ in zip(known, range(300), strict=False)]
     hint = did_you_mean(key, names, or_list=False).removeprefix("; ").replace("did", " Did", 1)
-    advice = 'If the program\'s default applies, give it as the probe\'s "default".'
+    advice = "If the program's default applies, give it as the probe's \"default\"."
     raise Unmeasured(Reason.NOT_FOUND, f"{path} does not set {key}.{hint} {advice}")
 
 

@@ -53,7 +53,9 @@ class Includes:
         has_folder = self.has_folder(re.sub(r"\[(.)\]", r"\1", folder) or ".", place)
         paths = self._files.matches(pattern) if self._files and has_folder else []
         if not paths and not optional:
-            raise Unmeasured(Reason.NOT_FOUND, f"{place} includes {pattern}, which is not there. Copy it into the site.")
+            raise Unmeasured(
+                Reason.NOT_FOUND, f"{place} includes {pattern}, which is not there. Copy it into the site."
+            )
         self._depth += 1
         for path in paths:
             self.count(place)

@@ -23,7 +23,10 @@ def _arguments(text: str, place: str) -> list[str]:
         match = _ARGUMENT.match(text, position)
         if not match:
             raise Malformed(place, "a quote is not closed, or has text after it")
-        double, single = re.sub(r"\\(x[0-9a-fA-F]{2}|.)", _unescape, match[2] or ""), (match[3] or "").replace("\\'", "'")
+        double, single = (
+            re.sub(r"\\(x[0-9a-fA-F]{2}|.)", _unescape, match[2] or ""),
+            (match[3] or "").replace("\\'", "'"),
+        )
         arguments.append(match[1] + double + single)
         position = match.end()
     return arguments

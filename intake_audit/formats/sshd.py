@@ -21,7 +21,11 @@ _OLD_NAMES = {
     "keepalive": "tcpkeepalive",
 }
 _TIMES = durations(
-    {letter: PERIODS[name] for name in ("second", "minute", "hour", "day", "week") for letter in (name[0], name[0].upper())}
+    {
+        letter: PERIODS[name]
+        for name in ("second", "minute", "hour", "day", "week")
+        for letter in (name[0], name[0].upper())
+    }
 )
 _GLOBAL, _MATCH_ALL = "", "all"
 

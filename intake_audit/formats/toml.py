@@ -14,7 +14,9 @@ from intake_audit.formats.tree import Node, Tree
 class Toml(Tree):
     def lookup(self, key: Key) -> Lookup:
         values = super().lookup(key).values
-        return Lookup([placed(v, f"{v.place}: {key}" if v.place == self.path else v.place, plain=v.plain) for v in values])
+        return Lookup(
+            [placed(v, f"{v.place}: {key}" if v.place == self.path else v.place, plain=v.plain) for v in values]
+        )
 
 
 def parse(source: Source) -> Tree:

@@ -107,7 +107,9 @@ class Tree:
         elif node.kind == "list":
             for item in node.items:
                 if item.kind in ("mapping", "list"):
-                    raise Unmeasured(Reason.UNREADABLE, f"The items at {place} have parts. Name one, as in {key}.*.name.")
+                    raise Unmeasured(
+                        Reason.UNREADABLE, f"The items at {place} have parts. Name one, as in {key}.*.name."
+                    )
                 yield from self._values(item, key)
         elif node.kind == "unknown":
             raise Unmeasured(Reason.AMBIGUOUS, f"{place} takes its value from elsewhere. Measure it where it is set.")
@@ -116,9 +118,13 @@ class Tree:
             yield placed(node.text, place, plain=node.plain)
 
     def _names(self, node: Node, key: Key) -> Iterator[Placed]:
-        names = {name: group for name, group in node.children.items() if not (self.repeats == "add up" and name[0] == "@")}
+        names = {
+            name: group for name, group in node.children.items() if not (self.repeats == "add up" and name[0] == "@")
+        }
         if key.enabled_only and names and all(group[0].kind in ("mapping", "list") for group in names.values()):
-            raise Unmeasured(Reason.UNREADABLE, f"The entries at {self._place(node)} are not switches. Name a key in them.")
+            raise Unmeasured(
+                Reason.UNREADABLE, f"The entries at {self._place(node)} are not switches. Name a key in them."
+            )
         for name, group in names.items():
             if key.enabled_only:
                 switches = [child for child in self._among(group, (), key, []) if child.kind not in ("mapping", "list")]

@@ -123,13 +123,17 @@ class Job:
                 raise Unmeasured(Reason.AMBIGUOUS, f"There are several values, such as {one} and {other}. {advice}")
 
     def _with_place(self, value: Any) -> str:
-        return excerpt(scrub(self._shown(value), self.secrets)) + (f" at {value.place}" if isinstance(value, Placed) else "")
+        return excerpt(scrub(self._shown(value), self.secrets)) + (
+            f" at {value.place}" if isinstance(value, Placed) else ""
+        )
 
     def _fact(self, value: Any) -> Json:
         if isinstance(value, str) and _STRAY_BYTE.search(value):
             raise Unclear('it has a byte that is not text in the expected encoding (give the probe an "encoding")')
         if isinstance(value, str) and mask(value) != value:
-            raise Unmeasured(Reason.NOT_ALLOWED, 'The value is a URL with a password. Cut out the part you need with "match".')
+            raise Unmeasured(
+                Reason.NOT_ALLOWED, 'The value is a URL with a password. Cut out the part you need with "match".'
+            )
         if self.rule.type == "number":
             return plain_number(self._context.amount(value))
         if isinstance(value, InUnit | timedelta | float):

@@ -60,7 +60,9 @@ class Root:
                 continue
             links += 1
             if links > MAX_LINKS:
-                raise Unmeasured(Reason.UNREADABLE, f"{path} is a loop of symlinks. Name the file that it should lead to.")
+                raise Unmeasured(
+                    Reason.UNREADABLE, f"{path} is a loop of symlinks. Name the file that it should lead to."
+                )
             real = "" if step.target.startswith("/") else real
             pending += step.target.split("/")[::-1]
         return Found(real, entry)

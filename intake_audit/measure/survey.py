@@ -22,7 +22,9 @@ from intake_audit.records import Measured, Measurement, Origin, Probe, Rule
 
 SAMPLE_MARKER = ".intake-audit-sample"
 _THREADS = 6  # With the main thread and the connection's own, this stays below sshd's ten sessions.
-NO_PROBE = Measured(reason=Reason.NO_PROBE, detail='The rule has no probe. Ask where the value can be seen, and add a "probe".')
+NO_PROBE = Measured(
+    reason=Reason.NO_PROBE, detail='The rule has no probe. Ask where the value can be seen, and add a "probe".'
+)
 
 
 def own_variables() -> dict[str, str]:
@@ -67,7 +69,9 @@ def survey(
     site_keys: tuple[str, ...],
     advance: Callable[[int], None] = lambda _count: None,
 ) -> Measurement:
-    paths = [path for rule in rules for probe in with_fallbacks(rule.probe) for path in PROBES[kind_of(probe)].paths(probe)]
+    paths = [
+        path for rule in rules for probe in with_fallbacks(rule.probe) for path in PROBES[kind_of(probe)].paths(probe)
+    ]
     fields, abandoned = {rule.name: NO_PROBE for rule in rules}, threading.Event()
     with closing(open_site(access, paths)) as site:
         root, sample = Root(site), False

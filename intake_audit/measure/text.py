@@ -65,7 +65,9 @@ def _chunks(file: IO[bytes], name: str) -> Iterator[bytes]:
     chunk = file.read(CHUNK)
     packing = next((module for module, magic in _COMPRESSED.items() if re.match(magic, chunk)), None)
     if _OTHER_PACKING.match(chunk) or (not packing and name.endswith((".gz", ".bz2", ".xz"))):
-        raise Unmeasured(Reason.UNREADABLE, f"{name} is neither text nor whole gzip, bzip2 or xz. Leave it out, or unpack it.")
+        raise Unmeasured(
+            Reason.UNREADABLE, f"{name} is neither text nor whole gzip, bzip2 or xz. Leave it out, or unpack it."
+        )
     if not packing:
         while chunk:
             yield chunk

@@ -32,5 +32,9 @@ def split_url(text: str) -> Url:
     except ValueError:
         raise Unmeasured(Reason.UNREADABLE, "The URL's host or port is not valid. Write scheme://host:port/.") from None
     user, password = unquote(parts.username) if parts.username else None, unquote(login[2]) if login else None
-    host = unquote(parts.netloc.rpartition("@")[2].partition(":")[0]) if "%2" in parts.netloc.rpartition("@")[2] else parts.hostname
+    host = (
+        unquote(parts.netloc.rpartition("@")[2].partition(":")[0])
+        if "%2" in parts.netloc.rpartition("@")[2]
+        else parts.hostname
+    )
     return Url(parts.scheme, user, password, host or "", port, parts.path, parts.query)

@@ -21,6 +21,10 @@ def expand(text: str, variables: Mapping[str, str], *, url: bool = False) -> str
             raise Unmeasured(Reason.NOT_FOUND, f"The variable {match[1]} is not set. Set it, and run again.")
         in_login = url and "://" in text[: match.start()] and "@" in text[match.end() :]
         in_query = url and text[: match.start()].endswith("=")
-        return quote(variables[match[1]], safe="", errors="surrogateescape") if in_login or in_query else variables[match[1]]
+        return (
+            quote(variables[match[1]], safe="", errors="surrogateescape")
+            if in_login or in_query
+            else variables[match[1]]
+        )
 
     return VARIABLE.sub(value, text)

@@ -58,11 +58,15 @@ def _request(url: Url, headers: Mapping[str, str], site: Site, *, want_body: boo
         connection = HTTPConnection(*address)
         connection.default_port, connection.sock = _PORTS[url.scheme], raw
         if url.scheme == "https":
-            connection.sock = stack.enter_context(ssl.create_default_context().wrap_socket(raw, server_hostname=url.host))
+            connection.sock = stack.enter_context(
+                ssl.create_default_context().wrap_socket(raw, server_hostname=url.host)
+            )
         target = quote((url.path or "/") + (f"?{url.query}" if url.query else ""), safe="%/?&=:;@+,$!*'()[]~")
         connection.request("GET", target, headers=dict(headers))
         response = stack.enter_context(connection.getresponse())
-        return Response(response.status, response.headers, _body(response) if want_body and response.status < 300 else b"")
+        return Response(
+            response.status, response.headers, _body(response) if want_body and response.status < 300 else b""
+        )
 
 
 def get(url: Url, headers: Mapping[str, str], site: Site, *, want_body: bool) -> Response:
@@ -83,7 +87,9 @@ def get(url: Url, headers: Mapping[str, str], site: Site, *, want_body: bool) ->
             detail = f"There is no whole answer from {url.host} ({cause}). Check that the server is up, and the URL."
             raise Unmeasured(Reason.UNREACHABLE, detail) from None
         except ValueError:
-            raise Unmeasured(Reason.UNREADABLE, "A header holds a character that HTTP does not allow. Remove it.") from None
+            raise Unmeasured(
+                Reason.UNREADABLE, "A header holds a character that HTTP does not allow. Remove it."
+            ) from None
         if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
             break
         url = _redirected(url, response.headers["Location"])
@@ -96,9 +102,15 @@ def get(url: Url, headers: Mapping[str, str], site: Site, *, want_body: bool) ->
 def _redirected(url: Url, location: str) -> Url:
     here = _address(url)
     try:
-        target = split_url(urljoin(f"{url.scheme}://{f'[{url.host}]' if ':' in url.host else url.host}:{here.port}{url.path}", location))
+        target = split_url(
+            urljoin(
+                f"{url.scheme}://{f'[{url.host}]' if ':' in url.host else url.host}:{here.port}{url.path}", location
+            )
+        )
     except ValueError:
-        raise Unmeasured(Reason.UNREADABLE, "The server redirects to something that is no URL. Open it to see.") from None
+        raise Unmeasured(
+            Reason.UNREADABLE, "The server redirects to something that is no URL. Open it to see."
+        ) from None
     there = _address(target)
     to_tls = (url.scheme, here.port, target.scheme, there) == ("http", 80, "https", (here.host, 443))
     if (target.scheme, there) != (url.scheme, here) and not to_tls:

@@ -9,12 +9,11 @@ from intake_audit.masking import mask
 from intake_audit.measure.probes import probe_mistakes, with_fallbacks
 from intake_audit.reconcile import KINDS, is_number
 from intake_audit.records import Json, Rule
-from intake_audit.saved import load_listing
+from intake_audit.saved import load_listing, report_mistakes
 from intake_audit.shapes import STRING, TEXT, TEXT_MAP, Shape, key_mistakes, one_of, shape
 from intake_audit.values.scalars import TYPES, lower_name
 from intake_audit.values.units import PERIODS, UNITS
 
-_MOST_MISTAKES = 100
 RULE_KEYS = {
     "name": TEXT.about("The field's name", required=True),
     "kind": one_of(KINDS).about("How the answer and the fact are compared", required=True),
@@ -68,18 +67,6 @@ def _mistakes(entry: Json, names: set[str]) -> list[str]:
         mistakes += ["an earlier rule has the same name"] if entry["name"] in names else []
         names.add(entry["name"])
     return mistakes or list(_conflicts(entry))
-
-
-def report_mistakes(path: object, listing: str, entries: list[Json], mistakes: list[list[str]], label: str) -> None:
-    """Raises if there are any. Each is named by its entry's place in the list, and by its `label` key."""
-    lines = [
-        f"{path}: {listing}/{index}{f' ({entry[label]})' if isinstance(entry, dict) and label in entry else ''}: {mistake}"
-        for index, (entry, found) in enumerate(zip(entries, mistakes, strict=True))
-        for mistake in found
-    ]
-    if lines:
-        more = [f"… and {len(lines) - _MOST_MISTAKES:,} more"] if lines[_MOST_MISTAKES:] else []
-        raise BadInput("\n".join(map(mask, lines[:_MOST_MISTAKES] + more)))
 
 
 def parse_rules(document: dict[str, Json], path: object) -> Rules:

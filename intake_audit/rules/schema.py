@@ -1,10 +1,14 @@
 """The JSON Schema of rules.json, made from the tables that the validation reads."""
 
+import os
+from pathlib import Path
+
 from intake_audit.measure.probes import COMMON_KEYS, PROBES
 from intake_audit.measure.steps import STEPS
+from intake_audit.reconcile import to_json
 from intake_audit.records import Json
 from intake_audit.rules import RULE_KEYS
-from intake_audit.saved import FORMAT
+from intake_audit.saved import FORMAT, write_new
 from intake_audit.shapes import object_schema
 
 FILE_NAME = "rules.schema.json"
@@ -37,3 +41,9 @@ def rules_schema() -> dict[str, Json]:
         "required": ["fields"],
         "definitions": {"probe": {"oneOf": probes}, "step": {"oneOf": steps}},
     }
+
+
+def write_schema_beside(rules: Path) -> None:
+    """One that is there stays: `intake-audit schema` prints this release's."""
+    if not os.path.lexists(path := rules.with_name(FILE_NAME)):
+        write_new(path, to_json(rules_schema()))

@@ -7,7 +7,18 @@ from intake_audit.values.vocabulary import Language, Role
 
 KOREAN = Language(
     # Sino-Korean number words are left out: 삼십일 is both 31 and 30 days.
-    numbers={"한|하나": 1, "두|둘": 2, "세|셋": 3, "네|넷": 4, "다섯": 5, "여섯": 6, "일곱": 7, "여덟": 8, "아홉": 9, "열": 10},
+    numbers={
+        "한|하나": 1,
+        "두|둘": 2,
+        "세|셋": 3,
+        "네|넷": 4,
+        "다섯": 5,
+        "여섯": 6,
+        "일곱": 7,
+        "여덟": 8,
+        "아홉": 9,
+        "열": 10,
+    },
     multipliers={"십": 10, "백": 100, "천": 1000, "만": 10**4, "억": 10**8},
     durations={
         "밀리초": Fraction(1, 1000),

@@ -29,9 +29,7 @@ _SHAPES = (
 )
 # Twice a day; 하루 4번; 2주에 한 번.
 _FREQUENCIES = (rf"(?P<count>N)T(?P<period>{_RATE})", r"(?P<period>P|N?U)(?P<count>N)T")
-_ISO_DURATION = (
-    r"P(?=.)(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
-)
+_ISO_DURATION = r"P(?=.)(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
 _ISO_UNITS = ("years", "months", "weeks", "days", "hours", "minutes", "seconds")
 
 
@@ -94,7 +92,9 @@ def _without_fillers(tokens: list[Token]) -> list[Token]:
         if token.role == Role.NOUN and not kept and following and "가" <= token.text[0] <= "힣":
             continue  # 주문 1200건
         signed = token.role == Role.NUMBER and kept and kept[-1].text == "-"
-        if signed and (len(kept) == 1 or kept[-2].role in (Role.TO, Role.BETWEEN, Role.AND, Role.MIN_BEFORE, Role.MAX_BEFORE)):
+        if signed and (
+            len(kept) == 1 or kept[-2].role in (Role.TO, Role.BETWEEN, Role.AND, Role.MIN_BEFORE, Role.MAX_BEFORE)
+        ):
             kept[-1] = token._replace(amount=-token.amount)
         elif token.role == Role.MAX_BEFORE and not following:
             kept.append(token._replace(role=Role.MAX_AFTER))

@@ -74,7 +74,9 @@ def _read_range(answer: Json, rule: Rule) -> Json:
         return {end: None if value is None else _one_value(value, rule, typed=True) for end, value in answer.items()}
     if isinstance(answer, str) and not isinstance(answer, Figure):
         span = read_span(answer, rule, typed=True)
-        return {end: plain_number(amount) for end, amount in (("min", span.low), ("max", span.high)) if amount is not None}
+        return {
+            end: plain_number(amount) for end, amount in (("min", span.low), ("max", span.high)) if amount is not None
+        }
     return dict.fromkeys(("min", "max"), _one_value(answer, rule, typed=True))
 
 

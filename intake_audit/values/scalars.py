@@ -30,6 +30,15 @@ def spell(value: Json) -> str:
     return unicodedata.normalize("NFC", str(value).strip())
 
 
+def as_typed(value: Json) -> str:
+    """Any answer as text, close to how it stands in its file."""
+    if isinstance(value, list):
+        return ", ".join(map(as_typed, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {as_typed(item)}" for key, item in value.items())
+    return "" if value is None else spell(value)
+
+
 def amount_of(value: Json, rule: Rule, *, typed: bool) -> Amount:
     if isinstance(value, bool):
         raise Unclear("it is yes or no, where a number is asked")

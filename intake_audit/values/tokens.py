@@ -150,7 +150,11 @@ def tokenize(text: str, unit: Unit | None, subject: str, *, typed: bool) -> list
         raise Unclear("it is not a plain number")  # Normalising would turn 10² into 102.
     text = unicodedata.normalize("NFKC", text).translate(_DASHES).strip()
     text = re.sub(r"(?<=[A-Za-z가-힣]{2})\.(?=\s|$)|(?<!\.)[.!]$", " ", text)  # "approx. 30 days."
-    text = re.sub(r"(?i)(?<=ty)-(?=one|two|three|four|five|six|seven|eight|nine)|(?<=\d)-(?=(day|hour|week|month|year))", " ", text)
+    text = re.sub(
+        r"(?i)(?<=ty)-(?=one|two|three|four|five|six|seven|eight|nine)|(?<=\d)-(?=(day|hour|week|month|year))",
+        " ",
+        text,
+    )
     text = re.sub(r"(?i)(?<=hundred) and (?=[a-z]+(?:$| (?!hundred)))", " ", text)
     text = re.sub(r"\(([^()\d]*)\)", r" \1 ", text)
     words = list(_words(text, subject, typed=typed))

@@ -22,7 +22,9 @@ def _without_names(text: str, rule: Rule) -> str:
     """Drops the product's name, where the rule asks about that product."""
     grammar = {word for language in LANGUAGES for words in language.roles.values() for word in re.split("[| ]", words)}
     names = _LABELS | (set(re.findall(r"[a-z]+|[가-힣]+", rule.subject)) - grammar)
-    return re.sub(r"(?<![\w.+~-])([a-z]+|[가-힣]+)(?:[.:/]? |[:/]|$)", lambda m: "" if m[1] in names else m[0], text).strip()
+    return re.sub(
+        r"(?<![\w.+~-])([a-z]+|[가-힣]+)(?:[.:/]? |[:/]|$)", lambda m: "" if m[1] in names else m[0], text
+    ).strip()
 
 
 def _one(text: str) -> str:

@@ -23,7 +23,21 @@ _OWN_ZONES = {
     "Pacific/Yap": "Pacific/Chuuk",
 }
 # These are in the database, but people use them for whole bands of zones, or for something else.
-_NOT_ONE_ZONE = {"est", "mst", "hst", "cet", "eet", "met", "wet", "factory", "north", "south", "west", "act", "victoria"}
+_NOT_ONE_ZONE = {
+    "est",
+    "mst",
+    "hst",
+    "cet",
+    "eet",
+    "met",
+    "wet",
+    "factory",
+    "north",
+    "south",
+    "west",
+    "act",
+    "victoria",
+}
 
 
 def _database_file(name: str) -> str:

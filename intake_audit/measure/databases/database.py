@@ -42,5 +42,8 @@ def refusal(reason: Reason, message: object) -> Unmeasured:
 
 def hang_up(descriptor: int) -> None:
     """Wakes a thread that waits on a server which does not even answer a cancel."""
-    with suppress(OSError), socket.socket(fileno=socket.dup(descriptor) if os.name == "nt" else os.dup(descriptor)) as line:
+    with (
+        suppress(OSError),
+        socket.socket(fileno=socket.dup(descriptor) if os.name == "nt" else os.dup(descriptor)) as line,
+    ):
         line.shutdown(socket.SHUT_RDWR)

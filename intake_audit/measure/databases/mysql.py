@@ -20,7 +20,9 @@ from intake_audit.measure.sites.site import Address
 from intake_audit.measure.urls import split_url
 
 _REASONS = {
-    **dict.fromkeys((1044, 1045, 1129, 1130, 1142, 1143, 1227, 1370, 1698, 1820, 1862, 3118, 3159, 4151), Reason.DENIED),
+    **dict.fromkeys(
+        (1044, 1045, 1129, 1130, 1142, 1143, 1227, 1370, 1698, 1820, 1862, 3118, 3159, 4151), Reason.DENIED
+    ),
     **dict.fromkeys((1046, 1049, 1054, 1109, 1146, 1193, 1305), Reason.NOT_FOUND),
     **dict.fromkeys((1040, 1053, 1927, 2002, 2003, 2006, 2013, 2026), Reason.UNREACHABLE),
     **dict.fromkeys((1205, 1317, 1969, 3024), Reason.TIMEOUT),
@@ -28,7 +30,9 @@ _REASONS = {
 }
 # Warnings that mean that the rows are not the whole result.
 _PARTIAL = {1260, 1301, 1931, 4186}
-_OUR_OWN = re.compile(r"@@(session\.)?(character_set_(client|connection|results)|collation_connection)\b", re.IGNORECASE)
+_OUR_OWN = re.compile(
+    r"@@(session\.)?(character_set_(client|connection|results)|collation_connection)\b", re.IGNORECASE
+)
 _PARAMETERS = ("password", "ssl_ca", "unix_socket")
 
 
@@ -36,7 +40,10 @@ def _refusal(error: Exception) -> Unmeasured:
     if isinstance(error, OSError):
         return refusal(Reason.UNREACHABLE, error.strerror or error)
     code = error.args[0] if error.args else None
-    return refusal(_REASONS.get(code, Reason.UNREADABLE) if isinstance(code, int) else Reason.UNREADABLE, error.args[-1:] and error.args[-1])
+    return refusal(
+        _REASONS.get(code, Reason.UNREADABLE) if isinstance(code, int) else Reason.UNREADABLE,
+        error.args[-1:] and error.args[-1],
+    )
 
 
 class Mysql:

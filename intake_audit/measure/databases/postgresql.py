@@ -76,7 +76,11 @@ class Postgresql:
         seen = Address(host if host and not host.startswith("/") else socket_path, int(port))
         reached = root.site.reach(seen)
         if reached != seen:  # The name stays, for the certificate to be checked against.
-            settings |= {"hostaddr": reached.host, "port": reached.port, "host": host if host == seen.host else "localhost"}
+            settings |= {
+                "hostaddr": reached.host,
+                "port": reached.port,
+                "host": host if host == seen.host else "localhost",
+            }
         settings["connect_timeout"] = max(math.ceil(deadline.remaining()), 2)
         try:
             with _without_libpq_variables():
@@ -125,7 +129,10 @@ class Postgresql:
                 self._finished.set()
 
     def alive(self) -> bool:
-        return not self._connection.closed and self._connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+        return (
+            not self._connection.closed
+            and self._connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+        )
 
     def close(self) -> None:
         self._connection.close()

@@ -19,7 +19,9 @@ MAX_TIMEOUT = 86_400
 
 COMMON_KEYS = {
     "then": shape(
-        {"type": "array", "items": {"$ref": "#/definitions/step"}}, lambda steps: isinstance(steps, list), "a list of steps"
+        {"type": "array", "items": {"$ref": "#/definitions/step"}},
+        lambda steps: isinstance(steps, list),
+        "a list of steps",
     ).about("The steps that transform the probe's values, in order"),
     "timeout": shape(
         {"type": "number", "exclusiveMinimum": 0, "maximum": MAX_TIMEOUT},
@@ -28,7 +30,9 @@ COMMON_KEYS = {
     ).about(f"Seconds; {DEFAULT_SECONDS} unless given"),
     "unit": one_of(UNITS).about("The unit of bare numbers, where it is not the rule's"),
     "empty_ok": BOOLEAN.about("A pattern or glob that matches nothing is a true result"),
-    "fallback": Shape({"$ref": "#/definitions/probe"}, lambda _probe: None).about("A probe to use when this one is not_found"),
+    "fallback": Shape({"$ref": "#/definitions/probe"}, lambda _probe: None).about(
+        "A probe to use when this one is not_found"
+    ),
 }
 _ALL_KEYS = {name: {**kind.keys, **COMMON_KEYS} for name, kind in PROBES.items()}
 
@@ -55,7 +59,11 @@ def probe_mistakes(probe: Json) -> Iterator[str]:
         yield f"a probe is of one kind, but this has {' and '.join(kinds)}"
     else:
         unknown = next((key for key in probe if not any(key in keys for keys in _ALL_KEYS.values())), None)
-        yield f'unknown probe "{unknown}"{did_you_mean(unknown, PROBES)}' if unknown else f"a probe needs one of {', '.join(PROBES)}"
+        yield (
+            f'unknown probe "{unknown}"{did_you_mean(unknown, PROBES)}'
+            if unknown
+            else f"a probe needs one of {', '.join(PROBES)}"
+        )
     if isinstance(probe.get("then"), list):
         yield from step_mistakes(probe["then"])
     if "fallback" in probe:

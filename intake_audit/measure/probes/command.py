@@ -28,7 +28,9 @@ def _measure(jobs: Sequence[Job], visit: Visit) -> None:
         for job in jobs:
             if status not in (None, 0, *job.probe.get("exits", ())):
                 said = f" and said {excerpt(complaint, 200)}" if complaint else ""
-                detail = f'{argv[0]} exited with status {status}{said}. If that is normal, list it in the probe\'s "exits".'
+                detail = (
+                    f'{argv[0]} exited with status {status}{said}. If that is normal, list it in the probe\'s "exits".'
+                )
                 job.fail(Unmeasured(Reason.UNREADABLE, detail))
         output = stdout if stdout.seek(0, 2) else stderr
         output.seek(0)

@@ -25,7 +25,9 @@ def look_up(document: Document, job: Job) -> None:
             parts=tuple(key.split(".") if isinstance(key, str) else map(str, key)),
             exact=isinstance(key, list),
             enabled_only=job.probe.get("enabled_only", False),
-            default=None if default is None else tuple(map(as_text, default if isinstance(default, list) else [default])),
+            default=None
+            if default is None
+            else tuple(map(as_text, default if isinstance(default, list) else [default])),
         )
     )
     for value in found.values:

@@ -32,7 +32,9 @@ def _files_of(job: Job, visit: Visit) -> dict[str, str]:
     return files
 
 
-def _batches(name: str, real: str, encoding: str | None, visit: Visit, *, numbered: bool) -> Generator[Batch, None, None]:
+def _batches(
+    name: str, real: str, encoding: str | None, visit: Visit, *, numbered: bool
+) -> Generator[Batch, None, None]:
     content = visit.configs.already_read(real)
     with visit.root.open(real) if content is None else nullcontext(io.BytesIO(content)) as file:
         before = 0

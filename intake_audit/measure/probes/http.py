@@ -44,7 +44,9 @@ def _measure(jobs: Sequence[Job], visit: Visit) -> None:
             if "header" in job.probe:
                 values = response.headers.get_all(job.probe["header"])
                 if not values:
-                    raise Unmeasured(Reason.NOT_FOUND, f"The answer has no header {job.probe['header']}. Check its name.")
+                    raise Unmeasured(
+                        Reason.NOT_FOUND, f"The answer has no header {job.probe['header']}. Check its name."
+                    )
                 job.place = f"{place}, header {job.probe['header']}"
                 job.finish([str(value).strip() for value in values])
                 continue

@@ -13,7 +13,9 @@ def _measure(job: Job, visit: Visit) -> None:
     if found is None:
         raise missing(path)
     if found.entry.kind != "link":
-        raise Unmeasured(Reason.UNREADABLE, f"{path} is not a symlink. If this is a copy, copy it again with its links.")
+        raise Unmeasured(
+            Reason.UNREADABLE, f"{path} is not a symlink. If this is a copy, copy it again with its links."
+        )
     job.finish([found.entry.target])
 
 

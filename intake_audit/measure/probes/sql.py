@@ -81,7 +81,10 @@ def _measure(jobs: Sequence[Job], visit: Visit) -> None:
                     try:
                         database = connection.enter_context(closing(databases.connect(dialect, target, visit.root)))
                     except Unmeasured as error:
-                        database, refusal = None, None if dialect == "sqlite" and error.reason == Reason.TIMEOUT else error
+                        database, refusal = (
+                            None,
+                            None if dialect == "sqlite" and error.reason == Reason.TIMEOUT else error,
+                        )
                         raise
                 job.place = f"{database.name}: {query}"
                 _run(job, database)
@@ -105,7 +108,9 @@ def _plan(probe: Probe) -> str:
 PROBE = ProbeKind(
     keys={
         "sql": TEXT.about("One SELECT, WITH or SHOW: its one column, without NULLs"),
-        "database": TEXT.also(variable_mistake).about("A SQLite path, or a postgresql:// or mysql:// URL", required=True),
+        "database": TEXT.also(variable_mistake).about(
+            "A SQLite path, or a postgresql:// or mysql:// URL", required=True
+        ),
         "column": TEXT.about("Which column, where there are several"),
         "needs": Shape(object_schema(_NEEDS), _needs_mistake).about("A test that the account can see the fact"),
     },

@@ -76,7 +76,9 @@ def _tar_members(path: str, held: ExitStack) -> Iterator[_Member]:
             files[name] = _Member(name, FILE, info.size, opener)
             yield files[name]
         else:
-            yield _Member(name, FOLDER if info.isdir() else Entry("link", info.linkname) if info.issym() else SPECIAL, 0)
+            yield _Member(
+                name, FOLDER if info.isdir() else Entry("link", info.linkname) if info.issym() else SPECIAL, 0
+            )
     # tarfile takes a cut between two members for the end. A whole archive goes on with zeros, and then its checksum.
     stream = bundle.fileobj
     assert stream

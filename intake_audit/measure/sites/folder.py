@@ -110,7 +110,9 @@ def _end_with_its_children(process: subprocess.Popen[bytes]) -> None:
         pass
     except PermissionError:
         if process.poll() is None:
-            detail = f"The command ran out of time as another user, and process {process.pid} could not be ended. End it."
+            detail = (
+                f"The command ran out of time as another user, and process {process.pid} could not be ended. End it."
+            )
             raise Unmeasured(Reason.TIMEOUT, detail) from None
     process.wait()
 

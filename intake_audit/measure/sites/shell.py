@@ -85,7 +85,9 @@ class Shell:
         """As one compound command: the shell reads all of it before it prints, so neither side blocks the other."""
         self._unread += len(scripts)
         end = f"\n}} </dev/null 2>/dev/null; printf '{self._mark.decode()}%03d' $?\n"
-        request = memoryview(("{\n" + "".join(f"{{ {s}{end}" for s in scripts) + "}\n").encode(errors="surrogateescape"))
+        request = memoryview(
+            ("{\n" + "".join(f"{{ {s}{end}" for s in scripts) + "}\n").encode(errors="surrogateescape")
+        )
         while request:
             self._wait(self._input, selectors.EVENT_WRITE)
             try:

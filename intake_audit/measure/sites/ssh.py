@@ -21,7 +21,9 @@ from intake_audit.measure.sites import site as sites
 from intake_audit.measure.sites.shell import DENIED, ChunkReader, Shell, lost
 from intake_audit.measure.sites.site import FILE, FOLDER, SPECIAL, Address, Entry
 
-_URL = re.compile(r"ssh://(?:(?P<user>[^/:\s]+)@)?(?P<host>\[[\w:.%]+\]|\w[\w.-]*)(?::(?P<port>\d{1,5}))?(?P<folder>/.*)?")
+_URL = re.compile(
+    r"ssh://(?:(?P<user>[^/:\s]+)@)?(?P<host>\[[\w:.%]+\]|\w[\w.-]*)(?::(?P<port>\d{1,5}))?(?P<folder>/.*)?"
+)
 _OPTIONS = ("BatchMode=yes", "ClearAllForwardings=yes", "RemoteCommand=none", "ForwardAgent=no", "ForwardX11=no")
 _FIRST_ONLY = ("ControlMaster=yes", "ControlPersist=no", "ConnectTimeout=15", "ServerAliveInterval=10")
 # If the shared connection is gone, ssh would quietly make another. A proxy that fails prevents that.

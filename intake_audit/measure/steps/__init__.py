@@ -17,7 +17,9 @@ class StepKind(NamedTuple):
     bare: bool = True  # Whether it may be written as just its name.
 
 
-_SEPARATOR = shape({"type": "string", "minLength": 1}, lambda value: isinstance(value, str) and value, "text, not empty")
+_SEPARATOR = shape(
+    {"type": "string", "minLength": 1}, lambda value: isinstance(value, str) and value, "text, not empty"
+)
 _DIGITS = shape(
     {"type": "integer", "minimum": -15, "maximum": 15},
     lambda value: type(value) is int and -15 <= value <= 15,
@@ -41,7 +43,9 @@ STEPS = {
     "sum": StepKind(numbers.total, "The sum of the numbers or durations"),
     "median": StepKind(numbers.median, "The median number or duration"),
     "round": StepKind(numbers.rounded, "Rounds in the rule's unit, halves up", _DIGITS, False),
-    "time": StepKind(times.time, 'Reads times with a strptime format, or "epoch"', TEXT.also(times.layout_mistake), False),
+    "time": StepKind(
+        times.time, 'Reads times with a strptime format, or "epoch"', TEXT.also(times.layout_mistake), False
+    ),
     "day": StepKind(times.day, "Cuts each time to its day, in a zone if one is given", _ZONE),
     "hour": StepKind(times.hour, "Cuts each time to its hour, in a zone if one is given", _ZONE),
     "gaps": StepKind(times.gaps, "The durations between adjacent times, once sorted"),

@@ -59,7 +59,11 @@ class Context:
             value = value.plain or value
         if not self.bare_unit:
             return amount_of(value, self.rule, typed=False)
-        return convert(amount_of(value, replace(self.rule, unit=self.bare_unit), typed=False), UNITS[self.bare_unit], self.rule.unit)
+        return convert(
+            amount_of(value, replace(self.rule, unit=self.bare_unit), typed=False),
+            UNITS[self.bare_unit],
+            self.rule.unit,
+        )
 
 
 Step = Callable[[Stream, Any, Context], Stream]

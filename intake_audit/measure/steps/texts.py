@@ -82,5 +82,8 @@ def replacement_mistake(argument: list[str]) -> str | None:
 def split(stream: Stream, separator: str, _context: Context) -> Stream:
     for batch in stream:
         yield [
-            _from_same_place(part, text) for text in _texts(batch) for part in map(str.strip, text.split(separator)) if part
+            _from_same_place(part, text)
+            for text in _texts(batch)
+            for part in map(str.strip, text.split(separator))
+            if part
         ]

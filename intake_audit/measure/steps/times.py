@@ -61,7 +61,9 @@ def layout_mistake(layout: str) -> str | None:
     if layout == "epoch":
         return None
     directives = re.findall("%(.?)", layout.replace("%%", ""))
-    known = directives and set(directives) <= set("aAwdbBmyYHIpMSfzZjUWcxXGuV") and len(set(directives)) == len(directives)
+    known = (
+        directives and set(directives) <= set("aAwdbBmyYHIpMSfzZjUWcxXGuV") and len(set(directives)) == len(directives)
+    )
     return None if known else 'must be "epoch" or a strptime format, such as %d/%b/%Y:%H:%M:%S %z'
 
 
@@ -105,7 +107,9 @@ def gaps(stream: Stream, _argument: None, _context: Context) -> Stream:
         raise cannot_read("gaps", next(m for m in counts if not m.tzinfo), "it has no offset, and other times have one")
     moments = sorted(counts)
     if moments and moments[0].year == _NO_YEAR and moments[-1] - moments[0] > timedelta(days=183):
-        detail = "The times have no year and may run across New Year, so their order is not known. Use times with a year."
+        detail = (
+            "The times have no year and may run across New Year, so their order is not known. Use times with a year."
+        )
         raise Unmeasured(Reason.AMBIGUOUS, detail)
     for start in range(0, len(moments), _BATCH):
         yield [later - earlier for earlier, later in pairwise(moments[start : start + _BATCH + 1])]

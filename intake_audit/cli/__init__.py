@@ -1,0 +1,38 @@
+"""Arguments in, exit status out. A command's code is imported only when it runs."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from intake_audit.cli.parser import build_parser
+from intake_audit.errors import BadInput
+
+BAD_INPUT, INTERRUPTED = 3, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A Korean name must not crash an ASCII terminal.
+    given, parser = list(sys.argv[1:] if argv is None else argv), build_parser()
+    cut = given.index("--") if "--" in given and given[0] in ("run", "fleet") else len(given)
+    arguments = parser.parse_args(given[:cut])
+    arguments.extra = given[cut + 1 :]
+    module, _, function = arguments.command.partition(".")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job cleans up like Ctrl-C.
+    try:
+        status: int = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
+        sys.stdout.flush()
+    except BadInput as error:
+        print(error, file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted. No output is half written.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # As in `intake-audit diff … | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return status

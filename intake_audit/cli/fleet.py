@@ -1,0 +1,42 @@
+"""The command for many sites."""
+
+from argparse import Namespace
+
+from intake_audit.cli.site import require_usable_junit
+from intake_audit.errors import BadInput
+from intake_audit.fleet.controller import run_fleet
+from intake_audit.fleet.sites import OWN_FILES, load_members
+from intake_audit.options import Options
+from intake_audit.reconcile import VERDICTS, same_file
+from intake_audit.reports.fleet import render_fleet
+from intake_audit.reports.terminal import printable, table
+from intake_audit.rules import load_rules
+from intake_audit.runs.folder import locked, require_writable, write_outputs
+
+
+def fleet(arguments: Namespace) -> int:
+    options = Options.of(arguments)
+    members = load_members(arguments.sites, options)
+    if any(member.options.rules == options.rules for member in members):
+        load_rules(options.rules_file)  # A mistake in the shared rules is no single site's.
+    if options.since and not options.since.is_dir():
+        raise BadInput(f"{options.since}: there is no such folder; --since takes an earlier fleet's output folder")
+    inputs = [arguments.sites, *(path for member in members for path in member.options.input_files)]
+    require_usable_junit(arguments.junit_xml, inputs)
+    require_writable(options.folder)
+    for name in OWN_FILES:
+        if any(same_file(str(options.folder / name), str(path)) for path in inputs):
+            raise BadInput(f"{options.folder / name}: is an input, and is never written to; name another --out-dir")
+
+    results = run_fleet(members, arguments.workers, arguments.junit_xml, arguments.extra)
+    with locked(options.folder):
+        write_outputs(options.folder, render_fleet(results, options.lang))
+    rows = [["SITE", *VERDICTS, "RESULT"]]
+    for site in results:
+        for note in site.notes:
+            print(printable(f"warning: {site.name}: {note}"))
+        result = f"not read: {site.error}" if site.error else f"fails: {site.failure}" if site.failure else "passes"
+        counts = [f"{site.summary[verdict]:,}" if site.summary else "–" for verdict in VERDICTS]
+        rows.append([site.name, *counts, result + (f" ({site.changes:,} changed)" if site.changes else "")])
+    print(*table(rows, (60, *[15] * len(VERDICTS))), f"\nReport: {options.folder / 'fleet.html'}", sep="\n")
+    return int(any(site.error or site.failure for site in results))

@@ -1,0 +1,88 @@
+"""The commands for one site: run, measure, diff and demo."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from intake_audit import gen_site, outputs, sitecheck
+from intake_audit.bundled import SUITE
+from intake_audit.errors import BadInput
+from intake_audit.measure.survey import plan
+from intake_audit.options import Options
+from intake_audit.reconcile import same_file, to_json
+from intake_audit.reports.terminal import change_lines, measurement_lines, printable, terminal_width
+from intake_audit.rules import load_rules
+from intake_audit.rules.schema import write_schema_beside
+from intake_audit.runs.changes import changes_document, compare
+from intake_audit.runs.folder import require_writable
+from intake_audit.runs.kept import run_in
+from intake_audit.saved import write_new
+
+
+def require_usable_junit(junit: Path | None, inputs: Sequence[Path]) -> None:
+    if junit:
+        require_writable(junit.parent)
+        if junit.is_dir() or any(same_file(str(junit), str(given)) for given in inputs):
+            raise BadInput(f"{junit}: is a folder or an input; give the JUnit file a name of its own")
+
+
+def _check(options: Options, junit: Path | None = None, extra: Sequence[str] = ()) -> int:
+    require_usable_junit(junit, options.input_files)
+    audit = sitecheck.check_site(options)
+    from intake_audit.runner import run_site_check
+
+    return run_site_check(audit, options, junit, extra)
+
+
+def run(arguments: Namespace) -> int:
+    return _check(Options.of(arguments), arguments.junit_xml, arguments.extra)
+
+
+def measure(arguments: Namespace) -> int:
+    options = Options.of(arguments)
+    rules = load_rules(options.rules_file).fields
+    if arguments.plan:
+        print(f"Measuring by {options.rules_file} would do the following, and change nothing:")
+        for action, fields in plan(rules).items():
+            print("", *map(printable, action.split("\n")), printable(f"    for {', '.join(fields)}"), sep="\n")
+        return 0
+    outputs.require_no_report(options)
+    measurement = sitecheck.measure(options, rules)
+    outputs.write_measurement(measurement, rules, options)
+    for line in measurement_lines(measurement, [rule.name for rule in rules if rule.probe], terminal_width()):
+        print(line.text)
+    print(f"Wrote {options.folder / 'facts.json'} and {options.folder / 'evidence.json'}.")
+    return 0
+
+
+def diff(arguments: Namespace) -> int:
+    warnings: list[str] = []
+    new = run_in(arguments.new, None, warnings)
+    old = run_in(arguments.old, new.origin.site_keys, warnings)
+    changes = compare(old.fields, new.fields)
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    if arguments.json:
+        sys.stdout.buffer.write(to_json(changes_document(changes)))
+    else:
+        print(f"{len(changes):,} changed" if changes else "Nothing changed", f"from {old.folder} to {new.folder}")
+        for line in change_lines(changes):
+            print(line.text)
+    return int(bool(changes))
+
+
+def demo(arguments: Namespace) -> int:
+    folder, content = arguments.dir, (SUITE / "rules.json").read_bytes()
+    rules = folder / "rules.json"
+    if rules.exists() and (not rules.is_file() or rules.read_bytes() != content):
+        raise BadInput(f"{rules}: these are not the sample's rules, so they are left alone; name another folder")
+    try:
+        gen_site.write_sample(folder)
+    except gen_site.RefusedError as refusal:
+        raise BadInput(str(refusal)) from None
+    if not rules.exists():
+        write_new(rules, content)
+    write_schema_beside(rules)
+    site, lang = str(folder / "site"), arguments.lang or "en"
+    return _check(Options([folder / "answers.json"], rules, site, out_dir=folder, fail_on=(), lang=lang))

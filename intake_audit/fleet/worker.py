@@ -1,0 +1,17 @@
+"""The one test, which measures a site wherever pytest-xdist sends it."""
+
+import pytest
+
+from intake_audit.fleet.orders import Order, carry_out
+
+ORDERS, RESULT = "intake_audit_orders", "intake_audit_result"
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    given = getattr(metafunc.config, "workerinput", None) or vars(metafunc.config.option)
+    orders = given[ORDERS]
+    metafunc.parametrize("order", orders, ids=[f"{number}-{order['name']}" for number, order in enumerate(orders, 1)])
+
+
+def test_site(order: Order, request: pytest.FixtureRequest) -> None:
+    request.node.user_properties.append((RESULT, carry_out(order)))  # These travel to the controller.

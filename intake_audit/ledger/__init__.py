@@ -1,0 +1,40 @@
+"""The entity-match ledger. All checking is check_ledger.py's; this adds the review and the import."""
+
+import gc
+from pathlib import Path
+from typing import NamedTuple
+
+from intake_audit.check_ledger import CODES, STANDARD, LedgerError, Limits, find_issues, parse_ledger, read_ledger
+from intake_audit.errors import BadInput
+from intake_audit.records import Json
+
+
+class Checked(NamedTuple):
+    ledger: dict[str, Json]
+    issues: list[dict[str, str]]
+    sha256: str | None
+
+
+def check_file(path: Path, limits: Limits = STANDARD, *, hashed: bool = False) -> Checked:
+    collecting = gc.isenabled()
+    gc.disable()  # A ledger has no cycles, and looking for them is half the time of a large one.
+    try:
+        text, digest = read_ledger(str(path), limits), None
+        if hashed:
+            import hashlib
+
+            digest = hashlib.sha256(text.encode()).hexdigest()
+        ledger = parse_ledger(text, limits)
+        del text
+        return Checked(ledger, find_issues(ledger), digest)
+    except LedgerError as error:
+        raise BadInput(f"{path}: {error}") from None
+    finally:
+        if collecting:
+            gc.freeze()
+            gc.enable()
+
+
+def findings_by_code(path: Path) -> dict[str, list[str]]:
+    issues = check_file(path).issues
+    return {code: [issue["at"] for issue in issues if issue["code"] == code] for code in CODES}

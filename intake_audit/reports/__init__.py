@@ -1,0 +1,72 @@
+"""The Markdown report and the page for the customer meeting. No verdict is decided here."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from markupsafe import Markup
+
+from intake_audit import __version__
+from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
+from intake_audit.reports.outcome import Outcome
+from intake_audit.reports.rendering import render
+from intake_audit.reports.rows import Row, anchor, change_row, row_of, waiver_text, when
+from intake_audit.runs.history import LETTERS
+from intake_audit.wording import words_for
+
+PAGE, MARKDOWN = "intake_report.html", "intake_report.md"
+_MISMATCHES_FIRST = {MISMATCH: 0, UNANSWERED: 1, UNVERIFIABLE: 2, IN_RANGE: 3, EXACT: 4}
+
+
+def headline(summary: Mapping[str, int], lang: str) -> str:
+    words, total = words_for(lang)["headline"], summary["fields"]
+    agree, differ = summary[EXACT] + summary[IN_RANGE], summary[MISMATCH]
+    if not agree + differ:
+        return str(words["nothing"])
+    counts = {"agree": agree, "differ": differ, "open": total - agree - differ}
+    if agree == total:
+        return str(words["all"][total > 1].format(total))
+    return " ".join(words[part][count != 1].format(count, total) for part, count in counts.items() if count)
+
+
+def _by_owner(rows: list[Row]) -> dict[str, list[Row]]:
+    """The owner of the first mismatch comes first."""
+    owners: dict[str, list[Row]] = {}
+    for row in rows:
+        owners.setdefault(row.check.rule.owner or "", []).append(row)
+    return owners
+
+
+def render_reports(outcome: Outcome) -> dict[str, bytes]:
+    audit, lang = outcome.audit, outcome.audit.lang
+    words, verdict_of = words_for(lang), {letter: verdict for verdict, letter in LETTERS.items()}
+    rows = [row_of(check, audit.waived.get(check.rule.name), lang) for check in audit.checks]
+    urgent = sorted(rows, key=lambda row: _MISMATCHES_FIRST[row.verdict])
+
+    @cache
+    def strip(letters: str) -> Markup:
+        verdicts = [verdict_of.get(letter, "") for letter in letters]
+        return Markup(
+            render("strip.html.j2", w=words, runs=zip(map(when, outcome.history.times), verdicts, strict=True)).decode()
+        )
+
+    values = {
+        "w": words,
+        "lang": lang,
+        "version": __version__,
+        "audit": audit,
+        "origin": audit.origin,
+        "when": when,
+        "verdicts": VERDICTS,
+        "headline": headline(audit.summary, lang),
+        "rows": rows,
+        "urgent": urgent,
+        "owners": _by_owner([row for row in urgent if row.ask and not row.fault]),
+        "faults": [row for row in rows if row.fault],
+        "since": outcome.since,
+        "changes": [change_row(change, lang) for change in outcome.changes],
+        "waivers": [(waiver.field, waiver.state, waiver_text(waiver, lang)) for waiver in audit.waivers],
+        "anchor": anchor,
+        "configured": any(row.basis for row in rows),
+        "strips": {name: strip(letters) for name, letters in outcome.history.verdicts.items() if len(letters) > 1},
+    }
+    return {MARKDOWN: render("report.md.j2", **values), PAGE: render("report.html.j2", **values)}

@@ -1,0 +1,18 @@
+"""What the reports are made from."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from intake_audit.records import Audit, Origin
+from intake_audit.runs.changes import Change
+from intake_audit.runs.history import History
+
+
+class Outcome(NamedTuple):
+    audit: Audit
+    changes: list[Change]
+    since: Origin | None  # The run that the changes count from.
+    history: History
+    folder: Path
+    written: list[Path]
+    notes: list[str]

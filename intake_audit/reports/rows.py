@@ -1,0 +1,190 @@
+"""A judged field or a change, in the words of one language. The terminal and both reports show these."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+from urllib.parse import quote
+
+from intake_audit.errors import Reason
+from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, describe, is_number, only_in, range_ends
+from intake_audit.records import Check, Json, Probe, Waiver
+from intake_audit.runs.changes import Change
+from intake_audit.runs.kept import Field
+from intake_audit.values.scalars import as_typed
+from intake_audit.wording import words_for
+
+
+class Band(NamedTuple):
+    """In percent of the drawing's width."""
+
+    start: float
+    width: float
+    dot: float
+    label: str
+
+
+@dataclass(slots=True)
+class Row:
+    check: Check
+    name: str
+    anchor: str
+    verdict: str
+    question: str | None
+    ask: str | None
+    source: str | None
+    typed: str
+    typed_at: str
+    read_as: str  # Where that is not how it was typed.
+    fact: str
+    found: str  # Where that says more than the fact.
+    basis: str
+    place: str
+    overridden: list[str]
+    rule: str
+    reason: str
+    detail: str
+    fault: str  # Why a probe gave no fact.
+    unclear: bool
+    waiver: str
+    observed: bool
+    only_answer: str
+    only_fact: str
+    band: Band | None
+
+
+def anchor(field: str) -> str:
+    return "field-" + (field if field.isascii() and field.isidentifier() else quote(field, safe="", errors="replace"))
+
+
+def shown(value: Json, rule: Probe, lang: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str) and value.strip() and not (value == "none" and rule.get("kind") == "set"):
+        return value
+    if isinstance(value, list) and value:
+        return ", ".join([shown(member, {**rule, "kind": "exact"}, lang) for member in value])
+    return describe(value, rule, lang)
+
+
+def when(moment: str) -> str:
+    return re.sub(r"T(\d\d:\d\d):\d\dZ$", r" \1 UTC", moment)
+
+
+def _translated(text: str, lang: str) -> str:
+    """The evidence is kept in English, and has a few words of ours among the site's."""
+    for pattern, wording in words_for(lang)["evidence"].items() if " " in text else ():
+        text = re.sub(pattern, wording, text)
+    return text
+
+
+def rule_text(rule: Probe, lang: str) -> str:
+    return str(words_for(lang)["kinds"].get(rule.get("kind"), "").format(rule.get("tolerance_pct")))
+
+
+def waiver_text(waiver: Waiver, lang: str) -> str:
+    words = words_for(lang)["waivers"]
+    state = words[waiver.state].format(until=waiver.until, fact=as_typed(waiver.fact))
+    return f"{state} {waiver.reason}" + (f" ({waiver.by})" if waiver.by else "")
+
+
+def _explained(reason: Reason | None, detail: str | None, lang: str) -> tuple[str, str]:
+    if reason is None:
+        return "", ""
+    label, *advice = words_for(lang)["reasons"][reason]  # Details exist in English alone; other languages have advice.
+    return label, advice[0] if advice else detail or ""
+
+
+def row_of(check: Check, waiver: Waiver | None, lang: str) -> Row:
+    rule, measured, finding = check.rule.written, check.measured, check.finding
+    typed = as_typed(check.typed.value) if check.typed else ""
+    answer, fact = shown(finding["answer"], rule, lang), shown(finding["fact"], rule, lang)
+    if check.typed and answer and not isinstance(check.typed.value, str) and check.typed.value == finding["answer"]:
+        typed = answer  # A JSON number or range reads better with its unit.
+    found = _translated(as_typed(measured.found), lang)
+    configured = fact and measured.found_at and check.rule.probe and "config" in check.rule.probe
+    reason, detail = _explained(check.reason, check.detail, lang)
+    only_answer, only_fact = _lone_members(check, lang)
+    return Row(
+        check=check,
+        name=check.rule.name,
+        anchor=anchor(check.rule.name),
+        verdict=check.verdict,
+        question=check.rule.question,
+        ask=check.ask,
+        source=check.rule.source,
+        typed=typed,
+        typed_at=check.typed.at if check.typed else "",
+        read_as="" if answer == typed else answer,
+        fact=fact,
+        found="" if found in (fact, as_typed(finding["fact"])) else found,
+        basis=words_for(lang)["page"]["configured"] if configured else "",
+        place=_translated(measured.found_at or "", lang),
+        overridden=[f"{lost['found']} ({lost['found_at']})" for lost in measured.overridden],
+        rule=rule_text(rule, lang),
+        reason=reason,
+        detail=detail,
+        fault=": ".join(_explained(measured.reason, measured.detail, lang)) if check.probe_failed else "",
+        unclear=check.reason == Reason.UNCLEAR_ANSWER,
+        waiver=waiver_text(waiver, lang) if waiver else "",
+        observed=bool(fact) and "observed" in (check.rule.probe or ()),
+        only_answer=only_answer,
+        only_fact=only_fact,
+        band=_band(check, lang),
+    )
+
+
+def _lone_members(check: Check, lang: str) -> tuple[str, str]:
+    """Those that only the answer has, and those that only the fact has."""
+    if check.rule.kind != "set" or check.verdict != MISMATCH:
+        return "", ""
+    answer, fact = [] if check.finding["answer"] == "none" else check.finding["answer"], check.finding["fact"]
+    rule = check.rule.written
+    return shown(only_in(answer, fact) or None, rule, lang), shown(only_in(fact, answer) or None, rule, lang)
+
+
+def _band(check: Check, lang: str) -> Band | None:
+    answer, fact, rule = check.finding["answer"], check.finding["fact"], check.rule
+    if rule.kind not in ("range", "tolerance") or check.verdict not in (EXACT, IN_RANGE, MISMATCH):
+        return None
+    if is_number(answer):
+        margin = abs(Decimal(answer)) * rule.written["tolerance_pct"] / 100
+        answer = {"min": (answer - margin).normalize(), "max": (answer + margin).normalize()}
+    low, high = range_ends(answer) or (None, None)
+    points = [Decimal(point) for point in (low, high, fact) if point is not None]
+    least, span = min(points), max(points) - min(points)
+
+    def position(value: Decimal) -> float:
+        return round(10 + 80 * float((value - least) / span), 1) if span else 50
+
+    start, end = 0 if low is None else position(low), 100 if high is None else position(high)
+    return Band(start, round(end - start, 1), position(fact), describe(answer, rule.written, lang))
+
+
+class ChangeRow(NamedTuple):
+    name: str
+    causes: list[tuple[str, str, str]]  # Each with its label, and what it was and is.
+    before: str
+    after: str
+
+
+def _moved(change: Change, cause: str, old: Field, new: Field, lang: str) -> str:
+    nothing = words_for(lang)["changes"]["unknown"]
+    if cause != "rule":
+        side = "answer" if cause == "answer" else "fact"
+        return " → ".join(shown(field.finding[side], field.rule, lang) or nothing for field in (old, new))
+    parts = words_for(lang)["changes"]["parts"]
+    return ", ".join(
+        parts[part]
+        if part in ("probe", "aliases")
+        else f"{parts[part]} " + " → ".join(as_typed(field.rule.get(part)) or "–" for field in (old, new))
+        for part in change.rule_parts()
+    )
+
+
+def change_row(change: Change, lang: str) -> ChangeRow:
+    old, new, labels = change.before, change.after, words_for(lang)["changes"]
+    causes = [
+        (cause, labels[cause], _moved(change, cause, old, new, lang) if old and new else "") for cause in change.causes
+    ]
+    return ChangeRow(change.field, causes, old.finding["verdict"] if old else "", new.finding["verdict"] if new else "")

@@ -1,0 +1,162 @@
+"""What the terminal shows, as lines with a colour each."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
+from intake_audit.records import Audit, Check, Measurement
+from intake_audit.reports.outcome import Outcome
+from intake_audit.reports.rows import change_row, row_of, shown, waiver_text, when
+from intake_audit.runs.changes import Change
+from intake_audit.wording import columns_of
+
+MOST_ROWS = 50
+_COLOURS = {MISMATCH: "red", UNANSWERED: "yellow", UNVERIFIABLE: "cyan"}
+_SAMPLE = "This is the sample site, not a real one."
+
+
+class Line(NamedTuple):
+    text: str = ""
+    style: str = ""  # One of pytest's: bold, red, yellow, green, cyan.
+
+
+def terminal_width() -> int:
+    return max(shutil.get_terminal_size((120, 24)).columns, 60)
+
+
+def printable(text: str) -> str:
+    """Text from a site must not move the cursor, or pass for a line of ours."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
+
+
+def _cut(text: str, width: int) -> str:
+    if columns_of(text) <= width:
+        return text
+    text = text[: width - 1]
+    while columns_of(text) >= width:
+        text = text[:-1]
+    return text + "…"
+
+
+def table(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> list[str]:
+    """A column is cut to its width. The last one has none, and is left whole."""
+    cells = [[*(_cut(printable(c), w) for c, w in zip(row, widths, strict=False)), printable(row[-1])] for row in rows]
+    used = [max(columns_of(row[index]) for row in cells) for index in range(len(widths))]
+    return [
+        "  ".join(
+            [*(cell + " " * (width - columns_of(cell)) for cell, width in zip(row, used, strict=False)), row[-1]]
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def explain(check: Check, audit: Audit) -> str:
+    """For a check that did not pass. pytest and JUnit show it in place of a traceback."""
+    finding, rule = check.finding, check.rule.written
+    answer = shown(finding["answer"], rule, "en") or (check.typed and shown(check.typed.value, {}, "en"))
+    facts = {
+        "answer": answer and f"{answer}  ({check.typed and check.typed.at})",
+        "fact": shown(finding["fact"], rule, "en"),
+        "place": check.measured.found_at,
+        "reason": check.reason and f"{check.reason}: {check.detail}",
+        "probe": check.probe_failed and check.reason != check.measured.reason and check.measured.detail,
+        "waiver": check.rule.name in audit.waived and waiver_text(audit.waived[check.rule.name], "en"),
+        "question": check.ask,
+    }
+    lines = [f"{check.rule.name}: {check.verdict}", *(f"  {key + ':':9} {text}" for key, text in facts.items() if text)]
+    return "\n".join(map(printable, lines))
+
+
+def change_lines(changes: Sequence[Change], most: int | None = None) -> Iterator[Line]:
+    rows = [
+        [row.name, f"{row.before or '–'} → {row.after or '–'}" if row.before != row.after else row.after, "; ".join(
+            f"{cause}: {_cut(moved, 80)}" if moved else cause for cause, _, moved in row.causes
+        )]
+        for row in (change_row(change, "en") for change in changes[:most])
+    ]  # fmt: skip
+    yield from (Line(f"  {text}") for text in (table(rows, (60, 40)) if rows else []))
+    if len(changes) > len(rows):
+        yield Line(f"  … and {len(changes) - len(rows):,} more, in changes.json")
+
+
+def _attention(audit: Audit, width: int) -> Iterator[Line]:
+    order = list(_COLOURS)
+    checks = sorted((c for c in audit.checks if c.verdict in order), key=lambda check: order.index(check.verdict))
+    rows = [row_of(check, None, "en") for check in checks[:MOST_ROWS]]
+    cells = [["FIELD", "VERDICT", "ANSWER", "MEASURED", "PLACE OR REASON"]]
+    for row in rows:
+        verdict = f"{row.verdict}, waived" if row.name in audit.waived else row.verdict
+        cells.append([row.name, verdict, row.typed or "–", row.fact or "–", row.check.reason or row.place])
+    if rows:
+        header, *lines = table(cells, (60, 16, max(18, width // 5), max(18, width // 5)))
+        yield Line(header, "bold")
+        room = max(width, columns_of(header) + 10)
+        yield from (Line(_cut(line, room), _COLOURS[row.verdict]) for line, row in zip(lines, rows, strict=True))
+        if checks[MOST_ROWS:]:
+            yield Line(f"… and {len(checks) - MOST_ROWS:,} more, in the report")
+        yield Line()
+
+
+def _faults(faults: Sequence[tuple[str, str | None]], width: int) -> Iterator[Line]:
+    """Fields that failed alike, as all those of one server do, share a line."""
+    by_detail: dict[str, list[str]] = {}
+    for name, detail in faults:
+        by_detail.setdefault(detail or "", []).append(name)
+    for detail, names in list(by_detail.items())[:MOST_ROWS]:
+        text = printable(f"{', '.join(names[:3])}{f' and {len(names) - 3:,} more' if names[3:] else ''}: {detail}")
+        wrapped = textwrap.wrap(
+            text, width, initial_indent="  ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+        )
+        yield from map(Line, wrapped)
+    if len(by_detail) > MOST_ROWS:
+        yield Line("  … and more, in evidence.json")
+
+
+def counts(summary: dict[str, int]) -> str:
+    return ", ".join(f"{summary[verdict]:,} {verdict}" for verdict in VERDICTS)
+
+
+def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
+    audit = outcome.audit
+    yield from (Line(printable(f"warning: {note}"), "yellow") for note in outcome.notes)
+    if faults := [(check.rule.name, check.measured.detail) for check in audit.checks if check.probe_failed]:
+        yield Line("Probes that failed, to look at before anyone asks the customer:", "bold")
+        yield from _faults(faults, width)
+    if outcome.since:
+        changed = f"{len(outcome.changes):,} changed" if outcome.changes else "Nothing changed"
+        yield Line(
+            f"{changed} since {printable(when(outcome.since.measured_at))}{':' if outcome.changes else '.'}", "bold"
+        )
+        yield from change_lines(outcome.changes, MOST_ROWS)
+    for waiver in audit.waivers:
+        text = f"Waiver for {waiver.field}: {waiver_text(waiver, 'en')}"
+        yield Line(printable(text), "" if waiver.state == "active" else "yellow")
+    for code, places in (audit.ledger or {}).items():
+        if places:
+            more = f" and {len(places) - 10:,} more" if places[10:] else ""
+            yield Line(f"Ledger: {code} at {', '.join(places[:10])}{more}", "red")
+    if outcome.notes or faults or outcome.since or audit.waivers or audit.ledger:
+        yield Line()
+    yield from _attention(audit, width)
+    if audit.origin.sample:
+        yield Line(_SAMPLE, "yellow")
+    total, matched = audit.summary["fields"], audit.summary[EXACT] + audit.summary[IN_RANGE]
+    yield Line(
+        f"{total:,} field{'s' * (total != 1)}: {counts(dict(audit.summary))}",
+        "green" if matched == total > 0 else "bold",
+    )
+    if audit.failure:
+        yield Line(f"The run fails: {audit.failure}.", "red")
+    reports = [path for path in outcome.written if path.stem == "intake_report"]
+    yield Line(printable(f"Report: {', '.join(map(str, sorted(reports)))}"))
+
+
+def measurement_lines(measurement: Measurement, probed: Sequence[str], width: int) -> Iterator[Line]:
+    if faults := [(name, found.detail) for name in probed if (found := measurement.fields[name]).fact is None]:
+        yield Line("Probes that failed:")
+        yield from _faults(faults, width)
+    if measurement.origin.sample:
+        yield Line(_SAMPLE)
+    yield Line(f"Measured {len(probed) - len(faults):,} of the {len(probed):,} fields that have a probe.")

@@ -1,0 +1,1 @@
+"""What a run keeps, and how it compares with an earlier one."""

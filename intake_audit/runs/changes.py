@@ -1,0 +1,90 @@
+"""What changed between two runs, and why."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from intake_audit.reconcile import identity
+from intake_audit.records import Json
+from intake_audit.runs.kept import Field
+from intake_audit.saved import FORMAT
+from intake_audit.values.reading import as_number
+
+_READING = ("kind", "type", "unit", "per", "aliases")
+RULE_PARTS = ("kind", "tolerance_pct", *_READING[1:], "probe")
+
+
+class Change(NamedTuple):
+    field: str
+    causes: list[str]
+    before: Field | None
+    after: Field | None
+
+    def rule_parts(self) -> list[str]:
+        return _differing(self.before.rule, self.after.rule) if self.before and self.after else []
+
+
+def _part(rule: Mapping[str, Json], key: str) -> object:
+    value = rule.get(key)
+    if key == "probe" and isinstance(value, dict):
+        value = {name: item for name, item in value.items() if not name.startswith("x-")}
+    return None if value == {} else identity(value)
+
+
+def _differing(old: Mapping[str, Json], new: Mapping[str, Json]) -> list[str]:
+    return [] if old == new else [key for key in RULE_PARTS if _part(old, key) != _part(new, key)]
+
+
+def comparable(value: Json, *, as_set: bool) -> object:
+    """Equal when only a set's order differs, or "30" became 30."""
+    if isinstance(value, list):
+        members = (comparable(member, as_set=False) for member in value)
+        return frozenset(members) if as_set else tuple(members)
+    return frozenset() if as_set and value == "none" else identity(as_number(value))
+
+
+def _causes(old: Field, new: Field) -> list[str]:
+    parts = _differing(old.rule, new.rule)
+    as_set = "set" in (old.rule.get("kind"), new.rule.get("kind"))
+    reread = bool(set(parts) & set(_READING))
+
+    def differs(side: str, source: str) -> bool:
+        """The same text, read in another way, is no difference."""
+        before, after = old.finding[side], new.finding[side]
+        if comparable(before, as_set=as_set) == comparable(after, as_set=as_set):
+            return False
+        text = old.evidence.get(source)
+        same_text = text is not None and identity(text) == identity(new.evidence.get(source))
+        return not (same_text and (side == "answer" or reread or _types(before) != _types(after)))
+
+    causes = ["answer"] if differs("answer", "typed") else []
+    causes += ["rule"] if parts else []
+    if "probe" not in parts:
+        if (old.finding["fact"] is None) != (new.finding["fact"] is None):
+            causes.append("visibility")
+        elif differs("fact", "found"):
+            causes.append("system")
+    return causes
+
+
+def _types(value: Json) -> set[type]:
+    return set(map(type, value)) if isinstance(value, list) else {type(value)}
+
+
+def compare(old: Mapping[str, Field], new: Mapping[str, Field]) -> list[Change]:
+    changes = []
+    for name in sorted(old.keys() | new.keys()):
+        before, after = old.get(name), new.get(name)
+        causes = _causes(before, after) if before and after else ["added" if after else "removed"]
+        if causes:
+            changes.append(Change(name, causes, before, after))
+    return changes
+
+
+def changes_document(changes: list[Change]) -> dict[str, Json]:
+    def side(field: Field | None) -> Json:
+        return field and {key: field.finding[key] for key in ("answer", "fact", "verdict")}
+
+    entries = [
+        {"field": c.field, "causes": c.causes, "before": side(c.before), "after": side(c.after)} for c in changes
+    ]
+    return {"format": FORMAT, "changes": entries}

@@ -1,0 +1,159 @@
+"""facts.json and evidence.json: written from a measurement, and read back as one."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from intake_audit import __version__
+from intake_audit.errors import BadInput, Reason, Unclear, excerpt
+from intake_audit.masking import mask
+from intake_audit.reconcile import is_number
+from intake_audit.records import Check, Json, Measured, Measurement, Origin, Rule
+from intake_audit.saved import FORMAT, check_format, load_json
+from intake_audit.values.reading import read_fact
+from intake_audit.values.scalars import as_typed
+from intake_audit.values.units import UNITS
+
+FACTS_FILE_KEY = "facts file"  # Runs on a facts file count as one site.
+
+
+def fingerprint(content: bytes) -> str:
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()  # git and mail may change the line ends.
+
+
+def fact_entry(measured: Measured) -> dict[str, Json]:
+    return {
+        "typed": None,
+        "typed_at": None,
+        "found": measured.found,
+        "found_at": measured.found_at,
+        "overridden": measured.overridden,
+        "reason": measured.reason,
+        "detail": measured.detail,
+    }
+
+
+def check_entry(check: Check) -> dict[str, Json]:
+    entry = fact_entry(check.measured)
+    entry["reason"], entry["detail"] = check.reason, check.detail
+    if check.typed:
+        entry["typed"], entry["typed_at"] = check.typed.value, check.typed.at
+    if check.probe_failed and check.reason != check.measured.reason:
+        entry["fact_reason"], entry["fact_detail"] = check.measured.reason, check.measured.detail
+    return entry
+
+
+def evidence_document(
+    origin: Origin, lang: str, rules: Sequence[Rule], entries: Mapping[str, Json], written: Mapping[str, bytes]
+) -> dict[str, Json]:
+    """`written` are the outputs that a user might edit, which are known again by their fingerprints."""
+    return {
+        "format": FORMAT,
+        "version": __version__,
+        "lang": lang,
+        "site": origin.site,
+        "site_keys": origin.site_keys,
+        "sample": origin.sample,
+        "measured_at": origin.measured_at,
+        "measured_by": origin.measured_by,
+        "sha256": {name: fingerprint(content) for name, content in written.items()},
+        "fields": entries,
+        "units": {rule.name: rule.unit for rule in rules if rule.unit},
+    }
+
+
+def origin_of(evidence: dict[str, Json], path: Path) -> Origin:
+    check_format(evidence, path)
+    site, at, by = texts = [evidence.get(key) for key in ("site", "measured_at", "measured_by")]
+    keys = evidence.get("site_keys", [site])
+    if not isinstance(keys, list) or not all(isinstance(text, str) for text in texts + keys):
+        raise BadInput(f'{path}: top level: needs "site", "measured_at" and "measured_by", as intake-audit writes them')
+    return Origin(str(site), tuple(keys), str(at), str(by), evidence.get("sample") is True)
+
+
+def _is_entry(entry: Json) -> bool:
+    return (
+        isinstance(entry, dict)
+        and all(isinstance(entry.get(key), str | None) for key in ("found_at", "detail", "fact_detail"))
+        and all(entry.get(key) in (None, *Reason) for key in ("reason", "fact_reason") if entry.get(key))
+        and isinstance(lost := entry.get("overridden", []), list)
+        and all(isinstance(setting, dict) and {"found", "found_at"} <= setting.keys() for setting in lost)
+    )
+
+
+def entries_of(evidence: dict[str, Json], path: Path) -> dict[str, dict[str, Json]]:
+    entries = evidence.get("fields")
+    if not isinstance(entries, dict):
+        raise BadInput(f'{path}: top level: needs "fields", an object')
+    for name, entry in entries.items():
+        if not _is_entry(entry):
+            raise BadInput(f"{path}: fields/{name}: is not as intake-audit writes it")
+    return entries
+
+
+def _given(fact: Json, rule: Rule, measured: Measured, source: Path) -> Measured:
+    if fact is None:
+        if measured.reason:
+            return measured
+        if rule.probe:
+            return Measured(reason=Reason.NOT_FOUND, detail=f"{source} has no fact for this field. Measure it again.")
+        return Measured(
+            reason=Reason.NO_PROBE, detail=f"The rule has no probe, and {source} has no fact. Ask where to look."
+        )
+    try:
+        if mask(fact) != fact:
+            return Measured(reason=Reason.NOT_ALLOWED, detail=f"The fact holds a password. Take it out of {source}.")
+        return replace(measured, fact=read_fact(fact, rule), reason=None, detail=None)
+    except Unclear as why:
+        detail = f'{excerpt(as_typed(fact))} cannot be read: {why}. Check it against the rule\'s "type" and "unit".'
+        return replace(measured, reason=Reason.UNREADABLE, detail=detail)
+
+
+def read_facts_file(path: Path, rules: Sequence[Rule], origin: Origin) -> Measurement:
+    facts, place = load_json(path), str(path)
+    return Measurement(
+        origin,
+        {
+            rule.name: _given(fact, rule, Measured(found=fact, found_at=place), path)
+            for rule in rules
+            for fact in [facts.get(rule.name)]
+        },
+    )
+
+
+def _in_unit(fact: Json, unit: Json, rule: Rule) -> Json:
+    """The rule's unit may have changed since it was measured."""
+    if isinstance(fact, list):
+        return [_in_unit(member, unit, rule) for member in fact]
+    return (
+        f"{fact} {unit}" if is_number(fact) and unit != rule.unit and isinstance(unit, str) and unit in UNITS else fact
+    )
+
+
+def read_measured_folder(folder: Path, rules: Sequence[Rule]) -> Measurement:
+    facts_path, path = folder / "facts.json", folder / "evidence.json"
+    if not facts_path.exists() or not path.exists():
+        raise BadInput(f"{folder}: needs the facts.json and evidence.json that `intake-audit measure` writes")
+    facts, evidence = load_json(facts_path), load_json(path)
+    origin, entries = origin_of(evidence, path), entries_of(evidence, path)
+    units = evidence["units"] if isinstance(evidence.get("units"), dict) else {}
+    fields = {}
+    for rule in rules:
+        entry = entries.get(rule.name, {})
+        prefix = "fact_" if "fact_reason" in entry else ""
+        reason = Reason(entry[prefix + "reason"]) if entry.get(prefix + "reason") else None
+        measured = Measured(
+            found=entry.get("found"),
+            found_at=entry.get("found_at"),
+            overridden=tuple(entry.get("overridden", ())),
+            reason=None if reason in (Reason.NO_ANSWER, Reason.UNCLEAR_ANSWER, Reason.NOT_COMPARABLE) else reason,
+            detail=entry.get(prefix + "detail"),
+        )
+        fields[rule.name] = _given(
+            _in_unit(facts.get(rule.name), units.get(rule.name), rule), rule, measured, facts_path
+        )
+    known = evidence.get("sha256")
+    edited = isinstance(known, dict) and known.get("facts.json") != fingerprint(facts_path.read_bytes())
+    warning = f"{facts_path}: was changed after it was measured, so the places in {path} may not hold"
+    return Measurement(origin, fields, (warning,) if edited else ())
