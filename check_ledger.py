@@ -86,7 +86,8 @@ def _require(test: Callable[[Any], object], values: list[Any], place: Place, cau
 
 
 def _require_sizes(values: list[Any], kind: type, least: int, most: int, place: Place) -> None:
-    name, unit = {str: ("text", "characters"), list: ("a list", "entries"), dict: ("an object", "entries")}[kind]
+    name = "text" if kind is str else "a list" if kind is list else "an object"
+    unit = "characters" if kind is str else "entries"
     if set(map(type, values)) - {kind}:
         _require(lambda value: type(value) is kind, values, place, f"must be {name}")
     if not all(least <= size <= most for size in set(map(len, values))):

@@ -384,7 +384,7 @@ def locate_fault(text: str) -> json.JSONDecodeError:
                 open_keys.pop()
             elif not token[1]:
                 parse_number(token[0])
-        except ValueError as fault:
+        except ValueError as fault:  # noqa: PERF203 - it needs the token, and runs once
             return json.JSONDecodeError(str(fault), text, token.start())
     return json.JSONDecodeError("not usable JSON", text, 0)
 

@@ -1,4 +1,4 @@
-"""Where the suite, the templates and the sample's rules are: inside the package when installed, else in the checkout."""
+"""Where the suite, the templates and the sample's rules are: in the installed package, or in the checkout."""
 
 from pathlib import Path
 

@@ -56,4 +56,4 @@ def excerpt(value: object, width: int = 60) -> str:
 
 def install_hint(error: ImportError, extra: str = "") -> str:
     target = f"'.[{extra}]'" if extra else "."
-    return f"This needs the Python package {error.name}. Install it with `pip install {target}` in a clone of intake-audit."
+    return f"This needs the Python package {error.name}. In a clone of intake-audit, run `pip install {target}`."

@@ -71,7 +71,7 @@ def write_run(audit: Audit, options: Options) -> Outcome:
         changes = compare(earlier.fields, fields) if earlier else []
         editable = {"facts.json": facts, **_workbook(audit, options, notes)}
         strips = history.extended(previous or earlier, audit)
-        outcome = Outcome(audit, changes, earlier and earlier.origin, strips, options.folder, [], notes)
+        outcome = Outcome(audit, changes, earlier.origin if earlier else None, strips, options.folder, [], notes)
         entries, rules = (
             {name: field.evidence for name, field in fields.items()},
             [check.rule for check in audit.checks],

@@ -68,8 +68,12 @@ def load_listing(path: Path, key: str) -> dict[str, Json]:
 
 def report_mistakes(path: object, listing: str, entries: list[Json], mistakes: list[list[str]], label: str) -> None:
     """Raises if there are any. Each is named by its entry's place in the list, and by its `label` key."""
+
+    def named(entry: Json) -> str:
+        return f" ({entry[label]})" if isinstance(entry, dict) and label in entry else ""
+
     lines = [
-        f"{path}: {listing}/{index}{f' ({entry[label]})' if isinstance(entry, dict) and label in entry else ''}: {mistake}"
+        f"{path}: {listing}/{index}{named(entry)}: {mistake}"
         for index, (entry, found) in enumerate(zip(entries, mistakes, strict=True))
         for mistake in found
     ]

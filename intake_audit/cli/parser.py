@@ -131,7 +131,7 @@ def _add_ledger(commands: Any) -> None:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="intake-audit",
-        description="Checks a customer's intake questionnaire against the real system, and writes the questions to ask next.",
+        description="Checks a customer's intake questionnaire against the real system, and writes what to ask next.",
         epilog="To see it work: intake-audit demo",
         allow_abbrev=False,
     )

@@ -91,7 +91,8 @@ def questionnaire(arguments: Namespace) -> int:
         raise BadInput(f"{arguments.out}: {install_hint(error)}") from None
     write_new(arguments.out, content)
     print(
-        f"Wrote {len(questions):,} questions to {arguments.out}. When it comes back: intake-audit run --answers {arguments.out}"
+        f"Wrote {len(questions):,} questions to {arguments.out}.",
+        f"When it comes back: intake-audit run --answers {arguments.out}",
     )
     return 0
 

@@ -36,7 +36,7 @@ def order_for(member: Member, rules: Rules | None) -> Order:
         rules="" if probed is None else to_json({"fields": probed}).decode(),
         variables=member.variables,
         allow_commands=options.allow_commands,
-        ssh_config=options.ssh_config and os.path.abspath(options.ssh_config),
+        ssh_config=os.path.abspath(options.ssh_config) if options.ssh_config else None,
         sudo=options.sudo,
     )
 

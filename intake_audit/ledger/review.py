@@ -117,7 +117,8 @@ class Review:
                 for name, has in (("reviewer", pair["reviewer"].strip()), ("evidence", pair["evidence"]))
                 if not has
             ]
-            return f"The decision “{pair['decision']}” on {left} and {right} has no {' and no '.join(lacks)}. Who made it, and from which values?"
+            decision = f"The decision “{pair['decision']}” on {left} and {right}"
+            return f"{decision} has no {' and no '.join(lacks)}. Who made it, and from which values?"
         if left == right:
             return f"{left} is paired with itself. Which other record was meant?"
         first = self._first_of[frozenset((left, right))]
@@ -129,7 +130,8 @@ class Review:
         entry = [entry for entry in pair["evidence"] if misquoted(entry, left, right)][nth]
         field = entry["field"]
         held = " and ".join(f"“{fields[field]}”" if field in fields else "no such field" for fields in (left, right))
-        ask = f"The evidence on {field} for {pair['left']} and {pair['right']} is not what the records hold. Does the decision stand on their own values?"
+        evidence = f"The evidence on {field} for {pair['left']} and {pair['right']}"
+        ask = f"{evidence} is not what the records hold. Does the decision stand on their own values?"
         return ask, f"quoted “{entry['leftValue']}” and “{entry['rightValue']}”; the records have {held}"
 
     def _contradiction(self, at: str, pair: dict[str, Json]) -> Finding:

@@ -17,8 +17,8 @@ def rules_of(names: Iterable[str], lang: str) -> list[dict[str, Json]]:
     for name in dict.fromkeys(names):
         if name not in packs:
             raise BadInput(f'there is no pack "{name}"; the packs are {", ".join(packs)}')
-        for rule in packs[name]["fields"]:
-            rules.append(
-                rule | {"name": f"{name}_{rule['name']}"} | {key: rule[key][lang] for key in ("question", "source")}
-            )
+        rules += [
+            rule | {"name": f"{name}_{rule['name']}"} | {key: rule[key][lang] for key in ("question", "source")}
+            for rule in packs[name]["fields"]
+        ]
     return rules

@@ -83,7 +83,7 @@ class Search:
 
     def files(self) -> list[str]:
         """Those that may be config, the shallowest first."""
-        folders, files = [""], []
+        folders, files = [""], list[str]()
         for folder in folders:
             try:
                 listing = sorted(self._root.site.listing(folder).items())

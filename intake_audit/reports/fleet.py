@@ -40,7 +40,7 @@ class SiteResult(NamedTuple):
 
 class Difference(NamedTuple):
     usual: str | None
-    count: int
+    sites: int
     odd: dict[str, str]  # Each site that differs, with its fact.
 
 

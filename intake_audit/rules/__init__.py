@@ -52,7 +52,8 @@ def _conflicts(entry: dict[str, Json]) -> Iterator[str]:
         yield '"aliases" need the type name, boolean or timezone'
     for probe in with_fallbacks(entry.get("probe")):
         if "unit" in probe and (not unit or UNITS[unit].dimension != UNITS[probe["unit"]].dimension):
-            yield f'the probe\'s unit is {probe["unit"]}, so the rule needs a {UNITS[probe["unit"]].dimension} as its "unit"'
+            dimension = UNITS[probe["unit"]].dimension
+            yield f'the probe\'s unit is {probe["unit"]}, so the rule needs a {dimension} as its "unit"'
 
 
 def _mistakes(entry: Json, names: set[str]) -> list[str]:

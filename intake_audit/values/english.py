@@ -92,7 +92,8 @@ ENGLISH = Language(
     doubt=r"(?:^|[\s(])(?:or|not|was|were|used to|depends|depending|varies|maybe|perhaps|probably|possibly|either|"
     r"except|but|i think|i guess|i believe|don't know|no idea|unsure|tbd)(?:$|[\s,.;:)])",
     list_joiner=r"\s(?:and|&)\s",
-    open_end=r"(?:^|[\s,;])(?:etc|et cetera|e\.g|such as|and so (?:on|forth)|among others|others|at least|mostly|mainly|"
+    open_end=r"(?:^|[\s,;])(?:etc|et cetera|e\.g|such as|and so (?:on|forth)|among others|others|at least|"
+    r"mostly|mainly|"
     r"(?:and|&) (?:up|above|below|more|later|newer|higher|older|lower|the rest|the like|a few more))(?:$|[\s,.;])",
     zones={
         "utc|gmt|z|zulu": "UTC",

@@ -29,7 +29,10 @@ _SHAPES = (
 )
 # Twice a day; 하루 4번; 2주에 한 번.
 _FREQUENCIES = (rf"(?P<count>N)T(?P<period>{_RATE})", r"(?P<period>P|N?U)(?P<count>N)T")
-_ISO_DURATION = r"P(?=.)(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
+_ISO_DURATION = (
+    r"P(?=.)(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?"
+    r"(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
+)
 _ISO_UNITS = ("years", "months", "weeks", "days", "hours", "minutes", "seconds")
 
 

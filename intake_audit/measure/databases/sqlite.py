@@ -1,4 +1,4 @@
-"""SQLite, read from a private copy: opening the site's own file would take locks, and make -wal and -shm files there."""
+"""SQLite, read from a private copy: opening the site's file would take locks, and make -wal and -shm files there."""
 
 import sqlite3
 import tempfile
@@ -15,9 +15,15 @@ from intake_audit.measure.sites.site import FILE
 _ATTEMPTS = 5
 _MAX_VALUE = 64 * 2**20
 _READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
-_PRAGMAS_ON_A_NAME = "table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list foreign_key_check integrity_check quick_check"
+_PRAGMAS_ON_A_NAME = (
+    "table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list foreign_key_check "
+    "integrity_check quick_check"
+)
 # What the file itself holds. A connection's own settings, such as foreign_keys, would be ours and not the site's.
-_PRAGMAS = "application_id auto_vacuum data_version encoding freelist_count journal_mode page_count page_size schema_version user_version"
+_PRAGMAS = (
+    "application_id auto_vacuum data_version encoding freelist_count journal_mode page_count page_size "
+    "schema_version user_version"
+)
 
 
 def _authorize(action: int, first: str | None, second: str | None, *_where: str | None) -> int:

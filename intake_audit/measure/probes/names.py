@@ -12,7 +12,8 @@ def _measure(job: Job, visit: Visit) -> None:
     if not matches.paths and matches.passed_over and not job.probe.get("empty_ok"):
         raise Unmeasured(
             Reason.NOT_FOUND,
-            f'The folder holds names, but none matches {pattern}. Correct it, or say "empty_ok": true if none is a true result.',
+            f"The folder holds names, but none matches {pattern}. "
+            'Correct it, or say "empty_ok": true if none is a true result.',
         )
     job.finish([path.rpartition("/")[2] for path in matches.paths])
 

@@ -1,6 +1,7 @@
 """The kinds of site. Each is a module with an `open_site` function."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -10,7 +11,7 @@ from intake_audit.masking import mask
 from intake_audit.measure.sites.site import Site
 
 ARCHIVE_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
-SITES = {
+SITES: dict[str, Callable[[str], bool]] = {
     "ssh": lambda name: name.startswith("ssh://"),
     "folder": os.path.isdir,
     "archive": lambda name: name.lower().endswith(ARCHIVE_ENDINGS) and os.path.isfile(name),

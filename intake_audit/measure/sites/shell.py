@@ -38,7 +38,7 @@ def lost(why: str) -> Unmeasured:
 
 
 class Shell:
-    """Each script's output ends with a random mark and its exit status, so banners and file contents cannot pose as one."""
+    """A script's output ends with a random mark and its exit status, which no banner or file can imitate."""
 
     def __init__(self, argv: Sequence[str]) -> None:
         self._mark, self._buffer, self.status, self._unread = os.urandom(16).hex().encode(), b"", 0, 0

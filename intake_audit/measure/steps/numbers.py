@@ -31,7 +31,7 @@ def _summarise(step: str, stream: Stream, context: Context) -> Generator[Batch, 
                 summary.each[amount] += repeats
         yield []
     if summary.count > 1:
-        least, greatest = (plain_number(round(end, 2) or end) for end in summary.ends)
+        least, greatest = (plain_number(round(Fraction(end), 2) or end) for end in summary.ends)
         unit = f" {context.rule.unit}" if context.rule.unit else ""
         context.spread = f"{step} of {summary.count:,} values, from {least} to {greatest}{unit}"
     return summary
@@ -64,7 +64,7 @@ def median(stream: Stream, _argument: None, context: Context) -> Stream:
 def rounded(stream: Stream, digits: int, context: Context) -> Stream:
     def half_up(value: object) -> InUnit:
         amount, scale = context.amount(value), Fraction(10) ** digits
-        return InUnit(math.floor(abs(amount) * scale + Fraction(1, 2)) / scale * (-1 if amount < 0 else 1))
+        return InUnit(math.floor(abs(Fraction(amount)) * scale + Fraction(1, 2)) / scale * (-1 if amount < 0 else 1))
 
     for batch in stream:
         yield read_each("round", batch, half_up)
