@@ -249,18 +249,26 @@ _WORDING = {
         "between": "{0}~{1}",
         "min": "{0} 이상",
         "max": "{0} 이하",
-        "rate": "{1}당 {0}",
+        "rate": "{1} {0}",
         "true": "예",
         "false": "아니요",
         "nothing": "없음",
     },
 }
-_KOREAN_UNITS = {"second": "초", "minute": "분", "hour": "시간", "day": "일", "week": "주", "month": "월", "year": "연"}
+_KOREAN_UNITS = {"second": "초", "minute": "분", "hour": "시간", "day": "일", "week": "주"}
+_KOREAN_RATES = {name: f"{word}당" for name, word in _KOREAN_UNITS.items()} | {
+    "day": "하루",
+    "month": "월",
+    "year": "연",
+}
 
 
 def describe(value: Any, rule: Mapping[str, Any], lang: str = "en") -> str:
     """A value as people write it, with the rule's unit."""
-    words = _WORDING[lang]
+    words, per = _WORDING[lang], rule.get("per")
+    if per and isinstance(per, str) and (is_number(value) or range_ends(value)):
+        amount = describe(value, {**rule, "per": None}, lang)
+        return words["rate"].format(amount, _KOREAN_RATES.get(per, per) if lang == "ko" else per)
     if isinstance(value, str):
         if rule.get("kind") == "set" and value == "none":
             return words["nothing"]
@@ -285,15 +293,13 @@ def describe(value: Any, rule: Mapping[str, Any], lang: str = "en") -> str:
 
 
 def _with_unit(number: int | Decimal, rule: Mapping[str, Any], lang: str) -> str:
-    text, unit, per = f"{number:f}" if isinstance(number, Decimal) else str(number), rule.get("unit"), rule.get("per")
+    text, unit = f"{number:f}" if isinstance(number, Decimal) else str(number), rule.get("unit")
     if unit and isinstance(unit, str):
         singular = unit[:-1] if unit[:-1] in _KOREAN_UNITS or unit == "bytes" else unit
         if lang == "ko" and singular in _KOREAN_UNITS:
             text += _KOREAN_UNITS[singular]
         else:
             text += " " + (singular if number == 1 else unit)
-    if per and isinstance(per, str):
-        text = _WORDING[lang]["rate"].format(text, _KOREAN_UNITS.get(per, per) if lang == "ko" else per)
     return text
 
 

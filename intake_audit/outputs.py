@@ -6,7 +6,6 @@ from itertools import count
 from pathlib import Path
 
 from intake_audit import sitecheck
-from intake_audit.answers import holds_answers
 from intake_audit.answers.questionnaire import open_questions, to_workbook
 from intake_audit.errors import BadInput, install_hint
 from intake_audit.options import Options
@@ -27,13 +26,13 @@ def _is_input(path: Path, options: Options) -> bool:
 
 
 def _workbook_name(options: Options) -> str:
+    """Only a workbook that is still as we wrote it is replaced. Any other may hold someone's answers or notes."""
+
+    def is_free(path: Path) -> bool:
+        return not os.path.lexists(path) or (written_by_us(path.parent, path.name) and not _is_input(path, options))
+
     names = (WORKBOOK if number == 1 else f"questions-{number}.xlsx" for number in count(1))
-    return next(
-        name
-        for name in names
-        if not os.path.lexists(path := options.folder / name)
-        or not (_is_input(path, options) or (not written_by_us(options.folder, name) and holds_answers(path)))
-    )
+    return next(name for name in names if is_free(options.folder / name))
 
 
 def _workbook(audit: Audit, options: Options, notes: list[str]) -> dict[str, bytes]:
@@ -45,7 +44,7 @@ def _workbook(audit: Audit, options: Options, notes: list[str]) -> dict[str, byt
     name = _workbook_name(options)
     if name != WORKBOOK:
         notes.append(
-            f"{options.folder / WORKBOOK} has answers in it and is left alone. The new questions are in {name}."
+            f"{options.folder / WORKBOOK} may hold answers, and is left alone. The new questions are in {name}."
         )
     return {name: content}
 

@@ -76,11 +76,3 @@ def read_answers(paths: Sequence[Path], rules: Sequence[Rule]) -> Answers:
         if more := [excerpt(entry.labels[0] if entry.labels else entry.typed.at) for entry in strays[_MOST_NAMED:]]:
             answers.warnings.append(f"{path}: {len(more):,} more match no rule: {', '.join(more[:200])}")
     return answers
-
-
-def holds_answers(path: Path) -> bool:
-    """A file that we cannot read may hold some too."""
-    try:
-        return any(not is_blank(entry.typed.value) for entry in read_entries(path))
-    except BadInput:
-        return True

@@ -97,8 +97,8 @@ def to_workbook(questions: Sequence[Question], lang: str, title: str) -> bytes:
         styles = [quiet, book.add_format(body), answer, quiet, quiet]
         heading = book.add_format(body | {"bold": True, "font_color": "#FFFFFF", "bg_color": "#27415F"})
         for row, (text, height, style) in enumerate([
-            (words[title], 32, {"bold": True, "font_size": 16, "font_color": "#27415F"}),
-            (words["instructions"], 36, {"font_color": "#5B6675", "text_wrap": True}),
+            (words[title][0], 32, {"bold": True, "font_size": 16, "font_color": "#27415F"}),
+            (words[title][1], 36, {"font_color": "#5B6675", "text_wrap": True}),
         ]):  # fmt: skip
             sheet.merge_range(
                 row, 0, row, len(columns) - 1, text, book.add_format({"valign": "vcenter", "indent": 1} | style)

@@ -9,7 +9,7 @@ from intake_audit import __version__
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
 from intake_audit.reports.outcome import Outcome
 from intake_audit.reports.rendering import render
-from intake_audit.reports.rows import Row, anchor, change_row, row_of, waiver_text, when
+from intake_audit.reports.rows import Row, anchor, change_row, drift_first, row_of, waiver_text, when
 from intake_audit.runs.history import LETTERS
 from intake_audit.wording import words_for
 
@@ -63,7 +63,7 @@ def render_reports(outcome: Outcome) -> dict[str, bytes]:
         "owners": _by_owner([row for row in urgent if row.ask and not row.fault]),
         "faults": [row for row in rows if row.fault],
         "since": outcome.since,
-        "changes": [change_row(change, lang) for change in outcome.changes],
+        "changes": [change_row(change, lang) for change in drift_first(outcome.changes)],
         "waivers": [(waiver.field, waiver.state, waiver_text(waiver, lang)) for waiver in audit.waivers],
         "anchor": anchor,
         "configured": any(row.basis for row in rows),

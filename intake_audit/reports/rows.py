@@ -182,6 +182,11 @@ def _moved(change: Change, cause: str, old: Field, new: Field, lang: str) -> str
     )
 
 
+def drift_first(changes: list[Change]) -> list[Change]:
+    """Where only some are shown, these are the ones that nobody may miss."""
+    return sorted(changes, key=lambda change: ("system" not in change.causes, "rule" not in change.causes))
+
+
 def change_row(change: Change, lang: str) -> ChangeRow:
     old, new, labels = change.before, change.after, words_for(lang)["changes"]
     causes = [

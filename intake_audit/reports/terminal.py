@@ -8,7 +8,7 @@ from typing import NamedTuple
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
 from intake_audit.records import Audit, Check, Measurement
 from intake_audit.reports.outcome import Outcome
-from intake_audit.reports.rows import change_row, row_of, shown, waiver_text, when
+from intake_audit.reports.rows import change_row, drift_first, row_of, shown, waiver_text, when
 from intake_audit.runs.changes import Change
 from intake_audit.wording import columns_of
 
@@ -69,12 +69,12 @@ def explain(check: Check, audit: Audit) -> str:
     return "\n".join(map(printable, lines))
 
 
-def change_lines(changes: Sequence[Change], most: int | None = None) -> Iterator[Line]:
+def change_lines(changes: list[Change], most: int | None = None) -> Iterator[Line]:
     rows = [
         [row.name, f"{row.before or '–'} → {row.after or '–'}" if row.before != row.after else row.after, "; ".join(
             f"{cause}: {_cut(moved, 80)}" if moved else cause for cause, _, moved in row.causes
         )]
-        for row in (change_row(change, "en") for change in changes[:most])
+        for row in (change_row(change, "en") for change in drift_first(changes)[:most])
     ]  # fmt: skip
     yield from (Line(f"  {text}") for text in (table(rows, (60, 40)) if rows else []))
     if len(changes) > len(rows):

@@ -1,0 +1,197 @@
+"""The pieces of work, each with its baseline and its target."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.delay import delayed
+from tests.servers import output_of, sshd
+
+PROJECT = Path(__file__).resolve().parent.parent
+COMMAND = str(Path(sys.executable).with_name("intake-audit"))
+PYTEST = [sys.executable, "-m", "pytest", "-q", "test_baseline.py"]
+_READ_AND_WRITE = """
+import argparse, json
+answers, facts, rules = (json.load(open(name)) for name in ("answers.json", "given.json", "rules.json"))
+findings = [
+    {"field": r["name"], "rule": r["kind"], "answer": answers[r["name"]], "fact": facts[r["name"]], "verdict": "mismatch"}
+    for r in rules["fields"]
+]
+json.dump({"summary": {}, "findings": findings}, open("baseline.json", "w"), indent=2)
+"""
+
+
+class Commands(NamedTuple):
+    ours: list[str]
+    baseline: list[str]
+    was_right: Callable[[], bool]
+    status: int = 0
+
+
+class Case(NamedTuple):
+    name: str
+    prepare: Callable[[Path, int], AbstractContextManager[Commands]]
+    size: int
+    repeats: int
+    target: float  # The most that our time may be, as a share of the baseline's.
+    most_megabytes: int = 0
+    memory_ratio: float = 0
+
+
+def _save(folder: Path, **documents: object) -> None:
+    for name, document in documents.items():
+        (folder / f"{name}.json").write_text(json.dumps(document))
+
+
+def _load(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def _counted(folder: Path, verdict: str, count: int) -> Callable[[], bool]:
+    return lambda: bool(_load(folder / "report.json")["summary"][verdict] == count)
+
+
+def _fields(folder: Path, count: int) -> None:
+    """All five kinds in turn, and every second field a mismatch."""
+    kinds: list[tuple[dict[str, object], object, object, object]] = [
+        ({"kind": "exact"}, "on-site", "on-site", "cloud"),
+        ({"kind": "set"}, ["erp", "crm"], ["crm", "erp"], ["erp", "sms"]),
+        ({"kind": "range"}, {"min": 10, "max": 20}, 14, 30),
+        ({"kind": "tolerance", "tolerance_pct": 20}, 1200, 1350, 1900),
+        ({"kind": "version"}, "4.2", "4.2.7", "5.0.1"),
+    ]
+    fields = {f"field_{n}": (kinds[n % 5], n % 2) for n in range(count)}
+    _save(
+        folder,
+        rules={"fields": [{"name": name, "source": None, **kind[0]} for name, (kind, _) in fields.items()]},
+        answers={name: kind[1] for name, (kind, _) in fields.items()},
+        given={name: kind[3] if differs else kind[2] for name, (kind, differs) in fields.items()},
+    )
+
+
+@contextmanager
+def reconcile(folder: Path, count: int) -> Iterator[Commands]:
+    _fields(folder, count)
+    (folder / "baseline.py").write_text(_READ_AND_WRITE)
+    files = ["--answers=answers.json", "--facts=given.json", "--rules=rules.json", "--out=report.json"]
+    ours = [sys.executable, str(PROJECT / "reconcile.py"), *files]
+    yield Commands(ours, [sys.executable, "baseline.py"], _counted(folder, "mismatch", count // 2))
+
+
+@contextmanager
+def run(folder: Path, count: int) -> Iterator[Commands]:
+    """Each run but the first also compares itself with the one before."""
+    test = f"import pytest\n@pytest.mark.parametrize('n', range({count}))\ndef test(n): pass\n"
+    (folder / "test_baseline.py").write_text(test)
+    if count == 9:
+        output_of(COMMAND, "demo", folder)
+        yield Commands([COMMAND, "run"], PYTEST, _counted(folder, "mismatch", 3), status=1)
+    else:
+        _fields(folder, count)
+        yield Commands(
+            [COMMAND, "run", "--facts=given.json"], PYTEST, _counted(folder, "mismatch", count // 2), status=1
+        )
+
+
+def _config_site(folder: Path, count: int) -> None:
+    (folder / "site").mkdir()
+    for file in range(10):
+        lines = [f"key_{n} = value-{n}" for n in range(file, count, 10)]
+        (folder / f"site/app{file}.ini").write_text("\n".join(["[main]", *lines, ""]))
+    probes = {f"f{n}": {"config": f"app{n % 10}.ini", "key": f"main.key_{n}"} for n in range(count)}
+    rules = [{"name": name, "kind": "exact", "probe": probe} for name, probe in probes.items()]
+    _save(folder, rules={"fields": rules}, answers={f"f{n}": f"value-{n}" for n in range(count)})
+
+
+@contextmanager
+def configs(folder: Path, count: int, *, remote: bool) -> Iterator[Commands]:
+    _config_site(folder, count)
+    (folder / "test_baseline.py").write_text(
+        f"import pytest\n@pytest.mark.parametrize('n', range({count}))\ndef test(host, n):\n"
+        f"    assert host.file(f'{folder}/site/app{{n % 10}}.ini').contains(f'^key_{{n}} = value-{{n}}$')\n"
+    )
+    ours, theirs = [COMMAND, "run"], [*PYTEST, "-p", "testinfra.plugin"]
+    with ExitStack() as stack:
+        if remote:
+            config = stack.enter_context(sshd()).config
+            # testinfra keeps one shared connection too. This one is ended with the benchmark.
+            shared = folder / "shared_config"
+            shared.write_text(f"{config.read_text()} ControlPath {folder}/control\n")
+            stack.callback(lambda: (folder / "control").exists() and output_of("ssh", "-F", shared, "-Oexit", "app1"))
+            ours += [f"--site=ssh://app1{folder}/site", f"--ssh-config={config}"]
+            theirs += ["--hosts=ssh://app1", f"--ssh-config={shared}"]
+        yield Commands(ours, theirs, _counted(folder, "match_exact", count))
+
+
+@contextmanager
+def logs(folder: Path, megabytes: int) -> Iterator[Commands]:
+    (folder / "site").mkdir()
+    line = (
+        '10.0.{0}.{1} - - [{2:02}/Nov/2026:{1:02}:15:{0:02} +0900] "GET /shop/items/{3} HTTP/1.1" 200 {3} "-" "{4}"\n'
+    )
+    agent, lines = (
+        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0 Safari/537.36",
+        0,
+    )
+    for day in range(1, 11):
+        block = "".join(line.format(n % 60, n % 24, day, 1000 + n, agent) for n in range(5000)).encode()
+        repeats = megabytes * 10**5 // len(block) + (day == 7)
+        lines = max(lines, 5000 * repeats)
+        with (folder / f"site/access.log.{day}").open("wb") as file:
+            file.writelines([block] * repeats)
+    probe = {"file": "access.log*", "timeout": 600, "then": [{"match": r"\[(\d+/\w+/\d+)"}, "tally", "max"]}
+    _save(folder, rules={"fields": [{"name": "busiest", "kind": "exact", "probe": probe}]})
+    grep = r"export LC_ALL=C; grep -ohE '\[[0-9]+/[A-Za-z]+/[0-9]+' site/access.log* | sort | uniq -c"
+    yield Commands(
+        [COMMAND, "measure"], ["sh", "-c", grep], lambda: bool(_load(folder / "facts.json")["busiest"] == lines)
+    )
+
+
+@contextmanager
+def ledger(folder: Path, pairs: int) -> Iterator[Commands]:
+    """Chains of ten records, and a contradiction at the very end."""
+
+    def pair(left: int, right: int, decision: str) -> dict[str, object]:
+        evidence = [{"field": "name", "leftValue": f"Shop {left}", "rightValue": f"Shop {right}"}]
+        return {
+            "left": f"S:{left}",
+            "right": f"S:{right}",
+            "decision": decision,
+            "reviewer": "clerk",
+            "evidence": evidence,
+        }
+
+    records = [{"id": f"S:{n}", "source": "S", "fields": {"name": f"Shop {n}"}} for n in range(pairs)]
+    decided = [pair(n - 1, n, "match" if n % 10 else "different") for n in range(1, pairs)] + [pair(0, 9, "different")]
+    _save(folder, ledger={"version": 1, "records": records, "pairs": decided})
+    del records, decided
+    load = [sys.executable, "-c", "import json; json.load(open('ledger.json'))"]
+    yield Commands([COMMAND, "ledger", "check", "--large", "ledger.json"], load, lambda: True, status=1)
+
+
+@contextmanager
+def fleet(folder: Path, count: int) -> Iterator[Commands]:
+    _config_site(folder, 30)
+    sites = [{"name": f"s{n}", "site": f"ssh://app1{folder}/site", "answers": "answers.json"} for n in range(count)]
+    _save(folder, sites={"sites": sites})
+    with sshd() as server, delayed(server.port, 0.05) as port:
+        (folder / "far").write_text(f"Port {port}\n{server.config.read_text()}")
+        command = [COMMAND, "fleet", "sites.json", "--ssh-config=far", "--out-dir=out", "-n"]
+        yield Commands([*command, "8"], [*command, "0"], _counted(folder / f"out/s{count - 1}", "match_exact", 30))
+
+
+CASES = [
+    Case("`reconcile.py`, 9 fields", reconcile, 9, 31, 1.5),
+    Case("`reconcile.py`, 100,000 fields", reconcile, 100_000, 5, 2.5),
+    Case("`run`, 9 fields", run, 9, 11, 2.5),
+    Case("`run`, 10,000 fields", run, 10_000, 5, 1.2, most_megabytes=300),
+    Case("1,000 config values, local", partial(configs, remote=False), 1000, 5, 1 / 3),
+    Case("1,000 config values, over SSH", partial(configs, remote=True), 1000, 3, 1 / 10),
+    Case("Busiest day in 1 GB of logs", logs, 1000, 3, 1, most_megabytes=100),
+    Case("`ledger check --large`, 1,000,000 pairs", ledger, 1_000_000, 3, 3, memory_ratio=1.5),
+    Case("`fleet`, 40 SSH sites", fleet, 40, 3, 1 / 3),
+]
