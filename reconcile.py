@@ -556,7 +556,11 @@ def _say(message: str) -> None:
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description="Give every field of a questionnaire one of five verdicts.")
+    parser = argparse.ArgumentParser(
+        description="Give every field of a questionnaire one of five verdicts.",
+        # Left to find the width itself, argparse imports shutil and three compression modules.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100),
+    )
     parser.add_argument("--answers", required=True, help="JSON object: what the customer said")
     parser.add_argument("--facts", required=True, help="JSON object: what was measured")
     parser.add_argument("--rules", required=True, help="JSON: how each field is compared")

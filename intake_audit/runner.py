@@ -12,22 +12,22 @@ from intake_audit.plugin import AUDIT
 from intake_audit.records import Audit
 
 BAD_INPUT, WRONG_COMMAND_LINE, INTERRUPTED = 3, 2, 130
-_NEVER = ("cacheprovider", "stepwise", "doctest", "pastebin", "unittest", "legacypath")
+_NEVER = ("cacheprovider", "stepwise", "doctest", "pastebin", "unittest")
 # These cost a third of each check, and matter only to someone who passes options of their own to pytest.
 _COSTLY = (
     *("capture", "logging", "warnings", "faulthandler", "unraisableexception", "threadexception"),
-    *("tmpdir", "debugging", "setuponly", "setupplan", "subtests", "assertion"),
+    *("tmpdir", "debugging", "setuponly", "setupplan", "subtests", "assertion", "legacypath"),
 )
 
 
 def run_pytest(root: Path, arguments: Sequence[str], plugin: object, *, lean: bool) -> int:
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     return pytest.main(
         [
             *(f"--config-file={os.devnull}", f"--rootdir={root}", f"--confcutdir={root}", "--import-mode=importlib"),
             *(f"-pno:{name}" for name in _NEVER + (_COSTLY if lean else ())),
+            "--disable-plugin-autoload",  # As an argument, it also reaches workers on other machines.
             *([] if lean else ["--assert=plain"]),
             *arguments,
         ],

@@ -67,7 +67,7 @@ def as_postgres() -> dict[str, str]:
 
 
 @contextmanager
-def _home(owner: str | None = None) -> Iterator[Path]:
+def temporary_home(owner: str | None = None) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
         if owner:
             shutil.chown(name, owner)
@@ -88,7 +88,7 @@ class Database:
 @contextmanager
 def postgresql() -> Iterator[Database]:
     initdb, psql, server = (program(name, "postgresql") for name in ("initdb", "psql", "postgres"))
-    with _home(as_postgres().get("user")) as home:
+    with temporary_home(as_postgres().get("user")) as home:
         port, data = free_port(), home / "data"
         (home / "password").write_text(PASSWORD)
         logins = ["--auth-local=trust", "--auth-host=scram-sha-256", f"--pwfile={home / 'password'}"]
@@ -110,7 +110,7 @@ def mariadb() -> Iterator[Database]:
     install, client, server = (
         program(name, "mariadb-server") for name in ("mariadb-install-db", "mariadb", "mariadbd")
     )
-    with _home() as home:
+    with temporary_home() as home:
         port, shared = free_port(), ["--no-defaults", f"--datadir={home / 'data'}", f"--user={getpass.getuser()}"]
         output_of(install, *shared, "--skip-test-db", "--auth-root-authentication-method=normal", cwd=home)
 
@@ -142,7 +142,7 @@ def sshd() -> Iterator[Ssh]:
     server = program("sshd", "openssh-server")
     if os.geteuid() == 0:
         os.makedirs("/run/sshd", exist_ok=True)
-    with _home() as home:
+    with temporary_home() as home:
         port, client = free_port(), home / "client"
         for key in ("host", "user"):
             output_of(program("ssh-keygen", "openssh-client"), "-qN", "", "-t", "ed25519", "-f", home / key)

@@ -1,5 +1,6 @@
 """Arguments in, exit status out. A command's code is imported only when it runs."""
 
+import gc
 import io
 import os
 import signal
@@ -22,6 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(given[:cut])
     arguments.extra = given[cut + 1 :]
     module, _, function = arguments.command.partition(".")
+    gc.set_threshold(200_000, 30, 30)  # Nearly all that a run makes lives to its end, so looking is wasted.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job cleans up like Ctrl-C.
     try:
         status: int = getattr(import_module(f"{__name__}.{module}"), function)(arguments)

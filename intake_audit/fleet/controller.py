@@ -1,7 +1,9 @@
 """Sends the sites out through pytest-xdist, and judges and writes each one as its facts come back."""
 
+import io
 import re
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext, redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,10 @@ from intake_audit.reports.terminal import explain
 from intake_audit.runner import run_pytest
 
 DEFAULT_WORKERS = 8
-_NOT_MEASURED = "It was not measured, since the run ended before its turn."
+
+
+def _last_line(message: object) -> str:
+    return str(message).strip().rpartition("\n")[2][:300]
 
 
 class _Controller:
@@ -28,6 +33,8 @@ class _Controller:
         self._members, self._advance = members, advance
         self._inputs: dict[str, sitecheck.Inputs] = {}
         self.results: dict[str, SiteResult] = {}
+        self.trouble = "the run ended before its turn"
+        self.interrupted = False
         for name, options, _ in members:
             try:
                 self._inputs[name] = sitecheck.read_inputs(options)
@@ -43,9 +50,15 @@ class _Controller:
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput[ORDERS] = self._orders
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        return (report.outcome, "", "") if report.when not in ("setup", "teardown", "collect") else None  # No dots.
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.interrupted = excinfo.type is KeyboardInterrupt  # xdist raises a subclass of its own for -x.
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.trouble = _last_line(excinfo.exconly())
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, error: object) -> None:
+        self.trouble = _last_line(error) if error else self.trouble
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -59,8 +72,7 @@ class _Controller:
         if member.name not in self.results:
             try:
                 if measured is None:
-                    last_line = str(report.longrepr).strip().rpartition("\n")[2]
-                    raise BadInput(f"its worker stopped while it measured this site ({last_line})")
+                    raise BadInput(f"its worker stopped while it measured this site ({_last_line(report.longrepr)})")
                 audit = sitecheck.judge(member.options, self._inputs.pop(member.name), measurement_in(measured, member))
                 self.results[member.name] = result_of(member.name, write_run(audit, member.options))
                 explanations = [explain(check, audit) for check in audit.checks if check.rule.name in audit.failing]
@@ -86,15 +98,16 @@ def _spreading(workers: int | None, sites: int, extra: Sequence[str]) -> list[st
 def run_fleet(
     members: Sequence[Member], workers: int | None, junit: Path | None, extra: Sequence[str]
 ) -> list[SiteResult]:
-    arguments = ["--pyargs", "intake_audit.fleet.worker", "-qq", "--tb=no", "-rN", "-o", "console_output_style=classic"]
+    arguments = ["--pyargs", "intake_audit.fleet.worker", "--capture=no"]
     arguments += [*_spreading(workers, len(members), extra), *([f"--junit-xml={junit}"] if junit else []), *extra]
-    with progress("Sites", len(members)) as advance:
+    # Our own table says what pytest would, unless it is asked to speak.
+    quiet = nullcontext() if "-v" in extra else redirect_stdout(io.StringIO())
+    with progress("Sites", len(members)) as advance, quiet:
         controller = _Controller(members, advance)
         status = run_pytest(Path(__file__).parent, arguments, controller, lean=False)
     if status == pytest.ExitCode.USAGE_ERROR:
         raise BadInput("pytest refused the options after --")
-    if status == pytest.ExitCode.INTERRUPTED and not any(
-        argument.startswith(("-x", "--maxfail")) for argument in extra
-    ):
+    if controller.interrupted:
         raise KeyboardInterrupt
-    return [controller.results.get(member.name) or SiteResult(member.name, error=_NOT_MEASURED) for member in members]
+    unmeasured = f"no worker measured it: {controller.trouble}"
+    return [controller.results.get(member.name) or SiteResult(member.name, error=unmeasured) for member in members]

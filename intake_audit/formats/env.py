@@ -12,9 +12,8 @@ def parse(source: Source) -> Tree:
     root = Node("mapping", 1)
     for count, binding in enumerate(parse_stream(io.StringIO(source.text)), 1):
         text = binding.original.string
-        line = binding.original.line + text[: len(text) - len(text.lstrip())].count(
-            "\n"
-        )  # It starts at the blank lines.
+        blank_lines_before = text[: len(text) - len(text.lstrip())].count("\n")
+        line = binding.original.line + blank_lines_before
         check_limits(source.path, 0, count)
         if binding.error:
             raise Malformed(f"{source.path}:{line}", "this is no NAME=value")

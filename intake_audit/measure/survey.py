@@ -34,7 +34,7 @@ def own_variables() -> dict[str, str]:
 def here_and_now(site: str, site_keys: tuple[str, ...], *, sample: bool = False) -> Origin:
     try:
         user = getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
+    except (ImportError, KeyError, OSError):  # A container's user may have no name.
         user = "unknown"
     return Origin(site, site_keys, f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", f"{user}@{platform.node()}", sample)
 

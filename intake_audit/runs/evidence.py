@@ -92,7 +92,7 @@ def entries_of(evidence: dict[str, Json], path: Path) -> dict[str, dict[str, Jso
     return entries
 
 
-def _given(fact: Json, rule: Rule, measured: Measured, source: Path) -> Measured:
+def given_fact(fact: Json, rule: Rule, measured: Measured, source: Path) -> Measured:
     if fact is None:
         if measured.reason:
             return measured
@@ -115,7 +115,7 @@ def read_facts_file(path: Path, rules: Sequence[Rule], origin: Origin) -> Measur
     return Measurement(
         origin,
         {
-            rule.name: _given(fact, rule, Measured(found=fact, found_at=place), path)
+            rule.name: given_fact(fact, rule, Measured(found=fact, found_at=place), path)
             for rule in rules
             for fact in [facts.get(rule.name)]
         },
@@ -150,7 +150,7 @@ def read_measured_folder(folder: Path, rules: Sequence[Rule]) -> Measurement:
             reason=None if reason in (Reason.NO_ANSWER, Reason.UNCLEAR_ANSWER, Reason.NOT_COMPARABLE) else reason,
             detail=entry.get(prefix + "detail"),
         )
-        fields[rule.name] = _given(
+        fields[rule.name] = given_fact(
             _in_unit(facts.get(rule.name), units.get(rule.name), rule), rule, measured, facts_path
         )
     known = evidence.get("sha256")

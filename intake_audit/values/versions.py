@@ -18,10 +18,23 @@ def _words(role: Role) -> str:
     return f"(?:{'|'.join(map(re.escape, words))})"
 
 
+_LOW, _HIGH = f"(?P<min>{_VERSION})", f"(?P<max>{_VERSION})"
+_RANGES = (
+    rf"{_words(Role.MIN_BEFORE)} ?{_LOW}",
+    rf"{_LOW} ?{_words(Role.MIN_AFTER)}",
+    rf"{_words(Role.MAX_BEFORE)} ?{_HIGH}",
+    rf"{_HIGH} ?{_words(Role.MAX_AFTER)}",
+    rf"(?:{_words(Role.BETWEEN)} )?{_LOW} {_words(Role.TO)} {_HIGH}",
+    rf"between {_LOW} and {_HIGH}",
+    r"(?P<min>v?\d[\d.]*)~(?P<max>v?\d[\d.]*)",
+)
+_FILLER = rf"^{_words(Role.FILLER)},? |,? {_words(Role.FILLER)}$"
+_GRAMMAR = {word for language in LANGUAGES for words in language.roles.values() for word in re.split("[| ]", words)}
+
+
 def _without_names(text: str, rule: Rule) -> str:
     """Drops the product's name, where the rule asks about that product."""
-    grammar = {word for language in LANGUAGES for words in language.roles.values() for word in re.split("[| ]", words)}
-    names = _LABELS | (set(re.findall(r"[a-z]+|[가-힣]+", rule.subject)) - grammar)
+    names = _LABELS | (set(re.findall(r"[a-z]+|[가-힣]+", rule.subject)) - _GRAMMAR)
     return re.sub(
         r"(?<![\w.+~-])([a-z]+|[가-힣]+)(?:[.:/]? |[:/]|$)", lambda m: "" if m[1] in names else m[0], text
     ).strip()
@@ -38,19 +51,8 @@ def read_version_answer(text: str, rule: Rule) -> Json:
     text = " ".join(unicodedata.normalize("NFKC", text).replace("–", " - ").casefold().split()).removesuffix(".")
     if len(text) > 200:
         raise Unclear("it is not one version")
-    text, filler = _without_names(text, rule), _words(Role.FILLER)
-    text = re.sub(rf"^{filler},? |,? {filler}$", "", text)
-    low, high = f"(?P<min>{_VERSION})", f"(?P<max>{_VERSION})"
-    ranges = (
-        rf"{_words(Role.MIN_BEFORE)} ?{low}",
-        rf"{low} ?{_words(Role.MIN_AFTER)}",
-        rf"{_words(Role.MAX_BEFORE)} ?{high}",
-        rf"{high} ?{_words(Role.MAX_AFTER)}",
-        rf"(?:{_words(Role.BETWEEN)} )?{low} {_words(Role.TO)} {high}",
-        rf"between {low} and {high}",
-        r"(?P<min>v?\d[\d.]*)~(?P<max>v?\d[\d.]*)",
-    )
-    for pattern in ranges:
+    text = re.sub(_FILLER, "", _without_names(text, rule))
+    for pattern in _RANGES:
         if match := re.fullmatch(pattern, text, re.ASCII):
             return {end: _one(version) for end, version in match.groupdict().items()}
     dashed = re.fullmatch(r"v?([\d.]+)-v?([\d.]+)", text)

@@ -1,0 +1,64 @@
+import csv
+import re
+
+import openpyxl
+import pytest
+
+from intake_audit.cli import main
+from intake_audit.packs import load_packs, rules_of
+from tests.driving import PROJECT, audit, judged, load, rule, verdicts, write
+
+RULES = [rule("=A1", question="@risk", owner="+ops"), rule("<r>x</r>", type="boolean"), rule("days", unit="days")]
+FACTS = {"=A1": "x", "<r>x</r>": True, "days": 30}
+
+
+def fill(path, answers):
+    book = openpyxl.load_workbook(path)
+    cells = {row[0].value.strip(): row[2] for row in book.active.iter_rows(min_row=4)}
+    for name, answer in answers.items():
+        cells[name].value = answer
+    book.save(path)
+    return list(cells)
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_the_round_trip(here, lang):
+    write(here, {"rules.json": {"fields": RULES}})
+    assert [main(["questionnaire", "--out=q.xlsx", f"--lang={lang}"]) for _ in range(2)] == [0, 3]
+    sheet = openpyxl.load_workbook("q.xlsx").active
+    assert (sheet.freeze_panes, sheet["C4"].number_format, sheet["A4"].data_type) == ("A4", "@", "s")
+    assert [str(validation.sqref) for validation in sheet.data_validations.dataValidation] == ["C5"]
+    assert fill("q.xlsx", {"=A1": "x", "days": "30 or 90"}) == list(FACTS)
+    for _ in range(2):
+        audit(here, RULES, None, facts=FACTS, files=["q.xlsx"], lang=lang)
+    again = here / "out/questions.xlsx"
+    assert "30 or 90" in openpyxl.load_workbook(again).active["D5"].value
+    assert fill(again, {"days": "30일", "<r>x</r>": "yes"}) == ["<r>x</r>", "days"]
+    filled = again.read_bytes()
+    assert "questions-2.xlsx" in audit(here, RULES, None, facts=FACTS, files=["q.xlsx"]).notes[0]
+    assert verdicts(audit(here, RULES, None, facts=FACTS, files=["q.xlsx", again])) == dict.fromkeys(
+        FACTS, "match_exact"
+    )
+    assert (again.read_bytes(), len(list(here.glob("out/*.xlsx")))) == (filled, 2)
+
+
+def test_a_csv_holds_no_formula_and_reads_back(here):
+    write(here, {"rules.json": {"fields": RULES}})
+    assert main(["questionnaire", "--out=q.csv"]) == 0
+    text = (here / "q.csv").read_text(encoding="utf-8-sig")
+    assert not [cell for row in csv.reader(text.splitlines()) for cell in row if cell.startswith(("=", "+", "-", "@"))]
+    write(here, {"q.csv": text.replace("'@risk,", "'@risk,x")})
+    assert verdicts(audit(here, RULES, None, facts=FACTS, files=["q.csv"]))["=A1"] == "match_exact"
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_each_example_in_a_hint_is_understood(here, lang):
+    rules = load(PROJECT / "rules.json")["fields"] + rules_of(load_packs(), lang)
+    write(here, {"rules.json": {"fields": rules}})
+    main(["questionnaire", "--out=q.csv", f"--lang={lang}"])
+    rows = list(csv.reader((here / "q.csv").read_text(encoding="utf-8-sig").splitlines()))[1:]
+    examples = [(entry, text) for entry, row in zip(rules, rows, strict=True) for text in re.findall("“(.*?)”", row[3])]
+    assert len(examples) > 30
+    assert [
+        text for entry, text in examples if judged(text, None, **entry | {"name": "f"}).verdict == "unanswered"
+    ] == []

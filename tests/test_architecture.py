@@ -1,0 +1,72 @@
+"""Imports follow the arrows of docs/architecture.md."""
+
+import ast
+import sys
+
+import pytest
+
+from tests.driving import PROJECT, load, sh, write
+
+SCRIPTS = ["reconcile", "check_ledger", "gen_site"]
+# A part may import only from the layers before its own.
+LAYERS = [
+    [*SCRIPTS, "__init__", "__version__", "bundled", "progress"],
+    ["errors", "wording"], ["records", "options", "delimited"], ["masking", "shapes", "values"], ["saved", "formats"],
+    ["measure", "answers", "judging"], ["rules", "runs", "packs"], ["reports"], ["ledger"], ["sitecheck"],
+    ["outputs", "plugin"], ["runner"], ["fleet"], ["cli"], ["__main__"],
+]  # fmt: skip
+RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
+SOURCES = sorted((PROJECT / "intake_audit").rglob("*.py"))
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def part_of(path):
+    return path.relative_to(PROJECT / "intake_audit").parts[0].removesuffix(".py")
+
+
+def test_no_import_turns_back():
+    edges = {(part_of(path), name[1]) for path in SOURCES for name in imports_of(path) if name[0] == "intake_audit"}
+    assert {(one, other) for one, other in edges if one != other and RANK[other] >= RANK[one]} == set()
+
+
+def test_only_the_suite_knows_pytest():
+    users = {part_of(path) for path in SOURCES for name in imports_of(path) if name[0] == "pytest"}
+    assert users == {"plugin", "runner", "fleet"}
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_root_script_needs_only_the_standard_library_of_python_3_9(script):
+    path = PROJECT / f"{script}.py"
+    ast.parse(path.read_bytes(), feature_version=(3, 9))
+    assert {name[0] for name in imports_of(path)} <= sys.stdlib_module_names
+
+
+WITHOUT = """
+import os, signal, sys
+import pytest, tarfile, subprocess, tempfile, shutil  # These look for themselves what the system has.
+for name in sys.argv[1].split():
+    sys.modules[name] = None
+for name in "O_NOFOLLOW O_NONBLOCK killpg geteuid getuid mkfifo setsid".split():
+    delattr(os, name)
+for name in "SIGALRM SIGKILL setitimer alarm".split():
+    delattr(signal, name)
+from intake_audit.cli import main
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+@pytest.mark.parametrize("source", ["--site=site", "--site=site.zip", "--facts=given.json"])
+def test_a_plain_run_needs_nothing_of_posix_and_no_package_that_it_does_not_use(tmp_path, source):
+    rules = {"fields": [{"name": "v", "kind": "exact", "probe": {"config": "a.ini", "key": "v"}}]}
+    write(tmp_path, {"rules.json": rules, "answers.json": {"v": 1}, "given.json": {"v": 1}, "site/a.ini": "v = 1"})
+    sh(sys.executable, "-m", "zipfile", "-c", "site.zip", "site", cwd=tmp_path)
+    absent = "pwd grp termios resource openpyxl yaml tomlkit psycopg pymysql rich cronsim xdist dotenv"
+    done = sh(sys.executable, "-c", WITHOUT, absent, "run", source, cwd=tmp_path)
+    assert (done.returncode, load(tmp_path / "facts.json")) == (0, {"v": 1}), done.said

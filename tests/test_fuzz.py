@@ -1,0 +1,137 @@
+"""No input raises anything but our own errors. HYPOTHESIS_PROFILE=fuzz runs these for minutes."""
+
+import json
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from check_ledger import LedgerError, find_issues, parse_ledger
+from intake_audit.answers.documents import read_document
+from intake_audit.answers.entries import Matcher
+from intake_audit.answers.tables import read_delimited
+from intake_audit.errors import BadInput
+from intake_audit.formats import FORMATS
+from intake_audit.measure.probes import COMMON_KEYS, PROBES
+from intake_audit.measure.steps import STEPS
+from intake_audit.packs.drafting import draft_rules
+from intake_audit.rules import RULE_KEYS
+from intake_audit.values.phrases import LANGUAGES
+from reconcile import VERDICTS, parse_json, parse_version, to_json
+from tests.driving import judged, measure, rule, rules_of
+from tests.ledger.making import ledger
+
+
+def soup(*pieces, size=12):
+    return st.lists(st.sampled_from(pieces) | st.sampled_from(pieces) | st.text(max_size=2), max_size=size).map("".join)
+
+
+WORDS = sorted({word for language in LANGUAGES for word in re.findall(r"[^\W\d_]+", repr(language))})
+SIGNS = [*["0", "1", "12", "30", "000", "1.5", "1,200", "1e9", "v4.2", "PT6H"], "9" * 400, *" " * 8, *".,-~+/%:()?x\n²½٣"]
+ANSWERS = st.lists(
+    st.sampled_from(WORDS).map("{} ".format) | st.sampled_from(SIGNS) | st.text(max_size=2), max_size=7
+).map("".join)
+READINGS = st.sampled_from([
+    {}, {"unit": "days"}, {"unit": "MB"}, {"per": "day"}, {"unit": "GB", "per": "day"}, {"kind": "range", "unit": "hours"},
+    {"kind": "range"}, {"kind": "version"}, {"kind": "set"}, {"kind": "set", "type": "number"}, {"type": "boolean"},
+    {"type": "timezone"}, {"type": "name"}, {"kind": "tolerance", "tolerance_pct": 5},
+])  # fmt: skip
+NAMES = st.sampled_from(
+    sorted({*RULE_KEYS, *COMMON_KEYS, *STEPS, *(key for kind in PROBES.values() for key in kind.keys), "min", "max"})
+)
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-2, 40)
+    | st.just(1.5)
+    | NAMES
+    | soup("(", "a", "set", "days", "://", "${", "%", "\0", size=3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
+    max_leaves=8,
+)
+CONFIG = soup(*["a", "b", "a.b", "1", "1k", "1h", "include", "Include", "!include", "!includedir", "include_dir", "Match", "all", "server", "[a]", "[mysqld]", "[DEFAULT]", "<a>", "</a>", "<a/>", "&a", "*a", "<<:", "---", "${a}", "\\u", "/*", "*/", "//"],
+              *"\n\n\n\n   ==::;;{}[]\"\"''#\\,-*\t\r", " f", size=20)  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    return tmp_path_factory.mktemp("fuzz")
+
+
+@given(ANSWERS | VALUES, ANSWERS | VALUES, READINGS)
+def test_answers_and_facts(typed, fact, more):
+    check = judged(typed, fact, **more)
+    assert check.verdict in VERDICTS
+    assert parse_json(to_json(check.finding).decode(), "x") == check.finding
+
+
+@given(soup(*["0", "1", "10", ".", ".", "-", "+", "~", "_", ":", "v", "rc", "p", "x", "a", "beta", "٣"], "9" * 120))
+def test_versions(text):
+    version = parse_version(text)
+    assert version is None or judged({"min": text}, text, kind="version").verdict == "match_in_range"
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+@given(CONFIG, st.sampled_from(["a", "a.b", "*", "*.a", "a.0", "mysqld.a", "ListeningPorts"]), READINGS)
+def test_config_formats(site, format_name, text, key, more):
+    (site / "f").write_text(text, encoding="utf-8")
+    measured = measure(site, {"config": "f", "format": format_name, "key": key}, **more)
+    assert (measured.fact is None) == bool(measured.detail)
+
+
+STEP = st.sampled_from([name for name, step in STEPS.items() if step.bare] + [
+    {"match": r"\d+"}, {"reject": "a"}, {"split": ","}, {"round": 1}, {"time": "epoch"}, {"time": "%d/%b/%Y"}, {"day": "Asia/Seoul"},
+])  # fmt: skip
+LINES = soup(
+    *["1", "-5", "1e400", "2026-01-02", "T03:04:05", "+09:00", "Z", "9999-12-31", "0001-01-01", "6h", "@daily", "02/Jan/2026", "*/5", "*", ","],
+    "9" * 30,
+    *"\n\n\n  ",
+)
+
+
+@given(LINES, st.lists(STEP, max_size=3), READINGS)
+def test_steps(site, text, steps, more):
+    (site / "f").write_text(text, encoding="utf-8")
+    measured = measure(site, {"file": "f", "then": steps, "timeout": 2}, **more)
+    assert (measured.fact is None) == bool(measured.detail)
+
+
+@given(
+    st.dictionaries(NAMES, VALUES, max_size=2),
+    st.sampled_from(["file", "names", "link", "config", "observed"]),
+    VALUES,
+    st.dictionaries(NAMES, VALUES, max_size=2),
+)
+def test_rules(site, keys, kind, subject, probe_keys):
+    with suppress(BadInput):
+        [accepted] = rules_of(rule(probe={kind: subject, **probe_keys}) | keys)
+        if accepted.probe and "fallback" not in accepted.probe and kind in accepted.probe:
+            assert measure(site, accepted.probe).fact is not None or measure(site, accepted.probe).detail
+
+
+@given(
+    soup("field", "answer", "question", "f", "sep=", "30", "[", "]", "{", "}", ": ", '"f"', *',,;\t"\n\n\r', size=16)
+)
+def test_answer_files(text):
+    readers = [lambda: read_delimited(text, Matcher(rules_of(rule())), "a"), lambda: read_delimited(text, None, "a")]
+    for read in [*readers, lambda: read_document(text, "a", "json"), lambda: read_document(text, "a", "yaml")]:
+        with suppress(BadInput):
+            drafted, _ = draft_rules(read())
+            assert len(rules_of(*drafted)) == len(drafted)
+
+
+LEDGER = json.dumps(ledger(3, [(0, 1, "match"), (1, 2, "different")]))
+
+
+@given(
+    st.integers(0, len(LEDGER)),
+    st.integers(0, 12),
+    soup(*['{', '}', '[', ']', '"', ',', ':', '1', '1.5', 'null', '\\ud800', '\\"', '"id":"x",'], size=3),
+)
+def test_ledgers(start, length, patch):
+    with suppress(LedgerError):
+        text = LEDGER[:start] + patch + LEDGER[start + length :]
+        assert isinstance(find_issues(parse_ledger(text)), list)
+        assert parse_json(text, "a second, strict parser")
