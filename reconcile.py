@@ -409,7 +409,10 @@ def parse_json(text: str, name: str) -> Any:
             return document
         fault = locate_fault(text)
     except json.JSONDecodeError as syntax:
-        fault = json.JSONDecodeError(f"not JSON ({syntax.msg})", text, syntax.pos)
+        here, before = text[syntax.pos : syntax.pos + 1], text[: syntax.pos].rstrip()[-1:]
+        cause = "it has no comments" if here in ("/", "#") else syntax.msg
+        cause = "no comma may stand before a closing bracket" if before + here in (",}", ",]") else cause
+        fault = json.JSONDecodeError(f"not JSON ({cause})", text, syntax.pos)
     except (ValueError, RecursionError):
         fault = locate_fault(text)
     raise InputError(f"{name}: line {fault.lineno}, column {fault.colno}: {fault.msg}")

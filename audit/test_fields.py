@@ -2,10 +2,11 @@
 
 import pytest
 
+from intake_audit.errors import printable
 from intake_audit.plugin import AUDIT
 from intake_audit.reconcile import MISMATCH, UNANSWERED, UNVERIFIABLE
 from intake_audit.records import Audit, Check
-from intake_audit.reports.terminal import explain, printable
+from intake_audit.reports.terminal import explain
 
 
 def test_field(check: Check, request: pytest.FixtureRequest) -> None:

@@ -18,7 +18,8 @@ _READ_AND_WRITE = """
 import argparse, json
 answers, facts, rules = (json.load(open(name)) for name in ("answers.json", "given.json", "rules.json"))
 findings = [
-    {"field": r["name"], "rule": r["kind"], "answer": answers[r["name"]], "fact": facts[r["name"]], "verdict": "mismatch"}
+    {"field": r["name"], "rule": r["kind"], "answer": answers[r["name"]], "fact": facts[r["name"]],
+     "verdict": "mismatch"}
     for r in rules["fields"]
 ]
 json.dump({"summary": {}, "findings": findings}, open("baseline.json", "w"), indent=2)

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from intake_audit.reconcile import InputError as BadInput
 
-__all__ = ["BadInput", "Reason", "Unclear", "Unmeasured", "did_you_mean", "excerpt", "install_hint"]
+__all__ = ["BadInput", "Reason", "Unclear", "Unmeasured", "did_you_mean", "excerpt", "install_hint", "printable"]
 
 
 class Reason(StrEnum):
@@ -47,10 +47,15 @@ def did_you_mean(word: object, known: Iterable[str], *, or_list: bool = True) ->
     return f"; the known ones are {', '.join(choices)}" if or_list else ""
 
 
+def printable(text: str) -> str:
+    """Text from a site must not move the cursor, or pass for a line of ours."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
+
+
 def excerpt(value: object, width: int = 60) -> str:
     """Someone's text, short and on one line, for a message."""
     text = str(value)
-    shown = "".join(char if char.isprintable() else "\ufffd" for char in " ".join(text[:width].split()))
+    shown = printable(" ".join(text[:width].split()))
     return f"“{shown}{'…' if len(text) > width else ''}”"
 
 

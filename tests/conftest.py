@@ -61,7 +61,7 @@ def open_page():
             page = browser.new_context(**options).new_page()
             page.requests_made, page.errors = [], []
             page.on("request", lambda request: page.requests_made.append(request.url))
-            page.on("pageerror", lambda error: page.errors.append(error))
+            page.on("pageerror", lambda error: page.errors.append(error.message))
             page.goto(path.resolve().as_uri())
             return page
 

@@ -29,12 +29,18 @@ def soup(*pieces, size=12):
 
 
 WORDS = sorted({word for language in LANGUAGES for word in re.findall(r"[^\W\d_]+", repr(language))})
-SIGNS = [*["0", "1", "12", "30", "000", "1.5", "1,200", "1e9", "v4.2", "PT6H"], "9" * 400, *" " * 8, *".,-~+/%:()?x\n²½٣"]
+SIGNS = [
+    *["0", "1", "12", "30", "000", "1.5", "1,200", "1e9", "v4.2", "PT6H"],
+    "9" * 400,
+    *" " * 8,
+    *".,-~+/%:()?x\n²½٣",
+]
 ANSWERS = st.lists(
     st.sampled_from(WORDS).map("{} ".format) | st.sampled_from(SIGNS) | st.text(max_size=2), max_size=7
 ).map("".join)
 READINGS = st.sampled_from([
-    {}, {"unit": "days"}, {"unit": "MB"}, {"per": "day"}, {"unit": "GB", "per": "day"}, {"kind": "range", "unit": "hours"},
+    {}, {"unit": "days"}, {"unit": "MB"}, {"per": "day"}, {"unit": "GB", "per": "day"},
+    {"kind": "range", "unit": "hours"},
     {"kind": "range"}, {"kind": "version"}, {"kind": "set"}, {"kind": "set", "type": "number"}, {"type": "boolean"},
     {"type": "timezone"}, {"type": "name"}, {"kind": "tolerance", "tolerance_pct": 5},
 ])  # fmt: skip
@@ -51,7 +57,9 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
     max_leaves=8,
 )
-CONFIG = soup(*["a", "b", "a.b", "1", "1k", "1h", "include", "Include", "!include", "!includedir", "include_dir", "Match", "all", "server", "[a]", "[mysqld]", "[DEFAULT]", "<a>", "</a>", "<a/>", "&a", "*a", "<<:", "---", "${a}", "\\u", "/*", "*/", "//"],
+CONFIG = soup(*["a", "b", "a.b", "1", "1k", "1h", "include", "Include", "!include", "!includedir", "include_dir",
+ "Match", "all", "server", "[a]", "[mysqld]", "[DEFAULT]", "<a>", "</a>", "<a/>", "&a", "*a", "<<:", "---", "${a}",
+ "\\u", "/*", "*/", "//"],
               *"\n\n\n\n   ==::;;{}[]\"\"''#\\,-*\t\r", " f", size=20)  # fmt: skip
 
 
@@ -82,10 +90,27 @@ def test_config_formats(site, format_name, text, key, more):
 
 
 STEP = st.sampled_from([name for name, step in STEPS.items() if step.bare] + [
-    {"match": r"\d+"}, {"reject": "a"}, {"split": ","}, {"round": 1}, {"time": "epoch"}, {"time": "%d/%b/%Y"}, {"day": "Asia/Seoul"},
+    {"match": r"\d+"}, {"reject": "a"}, {"split": ","}, {"round": 1}, {"time": "epoch"}, {"time": "%d/%b/%Y"},
+    {"day": "Asia/Seoul"},
 ])  # fmt: skip
 LINES = soup(
-    *["1", "-5", "1e400", "2026-01-02", "T03:04:05", "+09:00", "Z", "9999-12-31", "0001-01-01", "6h", "@daily", "02/Jan/2026", "*/5", "*", ","],
+    *[
+        "1",
+        "-5",
+        "1e400",
+        "2026-01-02",
+        "T03:04:05",
+        "+09:00",
+        "Z",
+        "9999-12-31",
+        "0001-01-01",
+        "6h",
+        "@daily",
+        "02/Jan/2026",
+        "*/5",
+        "*",
+        ",",
+    ],
     "9" * 30,
     *"\n\n\n  ",
 )
@@ -128,7 +153,7 @@ LEDGER = json.dumps(ledger(3, [(0, 1, "match"), (1, 2, "different")]))
 @given(
     st.integers(0, len(LEDGER)),
     st.integers(0, 12),
-    soup(*['{', '}', '[', ']', '"', ',', ':', '1', '1.5', 'null', '\\ud800', '\\"', '"id":"x",'], size=3),
+    soup(*["{", "}", "[", "]", '"', ",", ":", "1", "1.5", "null", "\\ud800", '\\"', '"id":"x",'], size=3),
 )
 def test_ledgers(start, length, patch):
     with suppress(LedgerError):

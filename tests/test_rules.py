@@ -11,16 +11,22 @@ from tests.driving import PROJECT, load, rule, rules_of, write
 SCHEMA = jsonschema.Draft7Validator(rules_schema())
 FILE = {"file": "V"}
 SEEN_BY_THE_SCHEMA = [
-    (rule(kind="exat"), '"exact"'), (rule(unit="day"), '"days"'), (rule(type="bool"), '"boolean"'), (rule(prob=FILE), '"probe"'),
-    (rule(kind="tolerance"), "tolerance_pct"), (rule(probe={"fil": "V"}), '"file"'), (rule(probe=FILE | {"names": "V"}), "one kind"),
+    (rule(kind="exat"), '"exact"'), (rule(unit="day"), '"days"'), (rule(type="bool"), '"boolean"'),
+    (rule(prob=FILE), '"probe"'),
+    (rule(kind="tolerance"), "tolerance_pct"), (rule(probe={"fil": "V"}), '"file"'),
+    (rule(probe=FILE | {"names": "V"}), "one kind"),
     (rule(probe=FILE | {"then": ["cout"]}), '"count"'), (rule(probe=FILE | {"then": ["match"]}), "needs an argument"),
     (rule(probe=FILE | {"timeout": 0}), "timeout"), (rule(probe={"config": "a.ini"}), '"key"'),
-    (rule(probe={"command": "ls -l"}), "no shell"), (rule(probe={"observed": 1, "by": "x", "on": "1/2/2026"}), "YYYY-MM-DD"),
+    (rule(probe={"command": "ls -l"}), "no shell"),
+    (rule(probe={"observed": 1, "by": "x", "on": "1/2/2026"}), "YYYY-MM-DD"),
 ]  # fmt: skip
 BEYOND_THE_SCHEMA = [
-    (rule(probe=FILE | {"then": [{"match": "("}]}), "does not compile"), (rule(probe={"config": "app.conf", "key": "a"}), '"format"'),
-    (rule(probe={"sql": "select 1", "database": "${HOME}"}), "INTAKE_"), (rule(type="text", unit="days"), "for numbers"),
-    (rule(probe={"http": "http://h/", "headers": {"A": "${TOKEN}"}}), "INTAKE_"), (rule(unit="MB", probe=FILE | {"unit": "days"}), "duration"),
+    (rule(probe=FILE | {"then": [{"match": "("}]}), "does not compile"),
+    (rule(probe={"config": "app.conf", "key": "a"}), '"format"'),
+    (rule(probe={"sql": "select 1", "database": "${HOME}"}), "INTAKE_"),
+    (rule(type="text", unit="days"), "for numbers"),
+    (rule(probe={"http": "http://h/", "headers": {"A": "${TOKEN}"}}), "INTAKE_"),
+    (rule(unit="MB", probe=FILE | {"unit": "days"}), "duration"),
 ]  # fmt: skip
 
 

@@ -7,7 +7,17 @@ import pytest
 
 from tests.driving import PROJECT, contents, load, rule, write
 
-SUITE = ["audit", "templates", "intake_audit", "conftest.py", "pyproject.toml", "rules.json", "reconcile.py", "gen_site.py", "check_ledger.py"]  # fmt: skip
+SUITE = [
+    "audit",
+    "templates",
+    "intake_audit",
+    "conftest.py",
+    "pyproject.toml",
+    "rules.json",
+    "reconcile.py",
+    "gen_site.py",
+    "check_ledger.py",
+]
 
 
 @pytest.fixture

@@ -42,11 +42,15 @@ def read_entries(path: Path, matcher: Matcher | None = None) -> list[Entry]:
     if not path.exists():
         raise BadInput(f"{path}: there is no such file; name the customer's answers with --answers")
     data = read_bytes(str(path), MAX_BYTES)
+    if not data.strip():
+        raise BadInput(f"{path}: is empty; ask for it again")
     document = _DOCUMENTS.get(path.suffix.lower()) or (not path.suffix and data.lstrip()[:1] == b"{" and "json")
     if document:
         return read_document(decode(data, path), str(path), document)
     entries = _read_table(data, path, matcher)
-    if matcher and not any(matcher.field_of(entry.labels) for entry in entries) and entries:
+    if not entries:
+        raise BadInput(f"{path}: has a header, and no row below it")
+    if matcher and not any(matcher.field_of(entry.labels) for entry in entries):
         raise BadInput(f"{_stray(entries[0], matcher)} No other row matches one either: are these the right files?")
     return entries
 

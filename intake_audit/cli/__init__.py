@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from intake_audit.cli.parser import build_parser
-from intake_audit.errors import BadInput
+from intake_audit.errors import BadInput, printable
 
 BAD_INPUT, INTERRUPTED = 3, 130
 
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
         sys.stdout.flush()
     except BadInput as error:
-        print(error, file=sys.stderr)
+        print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("Interrupted. No output is half written.", file=sys.stderr)

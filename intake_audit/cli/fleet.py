@@ -3,13 +3,13 @@
 from argparse import Namespace
 
 from intake_audit.cli.site import require_usable_junit
-from intake_audit.errors import BadInput
+from intake_audit.errors import BadInput, printable
 from intake_audit.fleet.controller import run_fleet
 from intake_audit.fleet.sites import OWN_FILES, load_members
 from intake_audit.options import Options
 from intake_audit.reconcile import VERDICTS, same_file
 from intake_audit.reports.fleet import render_fleet
-from intake_audit.reports.terminal import printable, table
+from intake_audit.reports.terminal import table
 from intake_audit.rules import load_rules
 from intake_audit.runs.folder import locked, require_writable, write_outputs
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from intake_audit import gen_site, outputs, sitecheck
 from intake_audit.bundled import SUITE
-from intake_audit.errors import BadInput
+from intake_audit.errors import BadInput, printable
 from intake_audit.measure.survey import plan
 from intake_audit.options import Options
 from intake_audit.reconcile import same_file, to_json
-from intake_audit.reports.terminal import change_lines, measurement_lines, printable, terminal_width
+from intake_audit.reports.terminal import change_lines, measurement_lines, terminal_width
 from intake_audit.rules import load_rules
 from intake_audit.rules.schema import write_schema_beside
 from intake_audit.runs.changes import changes_document, compare

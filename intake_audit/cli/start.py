@@ -7,7 +7,7 @@ from contextlib import closing
 
 from intake_audit.answers import read_entries
 from intake_audit.answers.questionnaire import blank_questions, to_csv, to_workbook
-from intake_audit.errors import BadInput, install_hint
+from intake_audit.errors import BadInput, install_hint, printable
 from intake_audit.measure.root import Root
 from intake_audit.measure.sites import open_site
 from intake_audit.options import Options
@@ -17,7 +17,6 @@ from intake_audit.packs.places import Search
 from intake_audit.progress import progress
 from intake_audit.reconcile import to_json
 from intake_audit.records import Json
-from intake_audit.reports.terminal import printable
 from intake_audit.rules import load_rules
 from intake_audit.rules.schema import FILE_NAME, rules_schema, write_schema_beside
 from intake_audit.saved import FORMAT, refuse_existing, write_new

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from intake_audit.errors import printable
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
 from intake_audit.records import Audit, Check, Measurement
 from intake_audit.reports.outcome import Outcome
@@ -24,11 +25,6 @@ class Line(NamedTuple):
 
 def terminal_width() -> int:
     return max(shutil.get_terminal_size((120, 24)).columns, 60)
-
-
-def printable(text: str) -> str:
-    """Text from a site must not move the cursor, or pass for a line of ours."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
 
 
 def _cut(text: str, width: int) -> str:

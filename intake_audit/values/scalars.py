@@ -13,6 +13,9 @@ from intake_audit.values.quantity import read_amount
 from intake_audit.values.units import Amount, plain_number
 from intake_audit.values.zones import read_zone
 
+# Text that is pasted from a web page brings these along, and nobody can see them.
+_UNSEEN = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
+
 
 class Figure(str):
     """A spreadsheet's number as its cell shows it. The dot is surely a decimal point."""
@@ -27,7 +30,8 @@ def spell(value: Json) -> str:
         return "true" if value else "false"
     if not isinstance(value, str) and not is_number(value):
         raise Unclear("it has several parts, where one value is asked")
-    return unicodedata.normalize("NFC", str(value).strip())
+    text = str(value)
+    return text.strip() if text.isascii() else unicodedata.normalize("NFC", text.translate(_UNSEEN).strip())
 
 
 def as_typed(value: Json) -> str:

@@ -58,8 +58,10 @@ def test_a_saved_file_gives_its_answers_with_their_places(tmp_path, name):
 
 @pytest.mark.parametrize(("name", "content"), [
     ("twice.csv", "field,answer\nkeep_days,30\nKeep days,60\n"), ("twice.json", '{"keep_days": 30, "keep_days": 60}'),
-    ("spills.csv", "field,answer\nkeep_days,30,5\n"), ("error.csv", "field,answer\nkeep_days,#REF!\n"), ("tag.yaml", "keep_days: !env D"),
-    *[("a.xlsx", workbook([ROWS[0], ["keep_days", cell]])) for cell in ("=15*2", "#DIV/0!", datetime.date(2026, 10, 20))],
+    ("spills.csv", "field,answer\nkeep_days,30,5\n"), ("error.csv", "field,answer\nkeep_days,#REF!\n"),
+    ("tag.yaml", "keep_days: !env D"),
+    *[("a.xlsx", workbook([ROWS[0], ["keep_days", cell]])) for cell in ("=15*2", "#DIV/0!",
+     datetime.date(2026, 10, 20))],
 ], ids=lambda value: value if isinstance(value, str) else "")  # fmt: skip
 def test_a_doubtful_cell_is_unclear(tmp_path, name, content):
     run = audit(write(tmp_path, {name: content}), RULES[:1], None, facts=FACTS, files=[name])
@@ -89,9 +91,13 @@ def packed(size):
 
 
 @pytest.mark.parametrize(("name", "content", "said"), [
-    ("a.csv", "keep_days,30\ncity,Bern\n", "add those two headers"), ("a.csv", "field,answer\nother,1\n", "No other row matches"),
-    ("a.csv", "keep_days,city\n1,a\n2,b\n", "a.csv:3: a second row"), ("a.csv", 'field,answer\ncity,"Bern\n', "line 2: a quoted cell"),
-    ("a.json", '{\n"city": Bern}', "line 2"), ("a.json", "[]", "top level"), ("a.yaml", "a: [", "not valid YAML"), ("a.pdf", "%PDF", "save it as"),
+    ("a.csv", "field,answer\n", "no row below"), ("a.xlsx", "", "is empty"),
+    ("a.csv", "keep_days,30\ncity,Bern\n", "add those two headers"),
+    ("a.csv", "field,answer\nother,1\n", "No other row matches"),
+    ("a.csv", "keep_days,city\n1,a\n2,b\n", "a.csv:3: a second row"),
+    ("a.csv", 'field,answer\ncity,"Bern\n', "line 2: a quoted cell"),
+    ("a.json", '{\n"city": Bern}', "line 2"), ("a.json", "[]", "top level"), ("a.yaml", "a: [", "not valid YAML"),
+    ("a.pdf", "%PDF", "save it as"),
     ("a.xlsx", b"\xd0\xcf\x11\xe0", "password"), ("a.xlsx", workbook(ROWS)[:-40], "damaged"),
     ("a.xlsx", lambda: packed(256 * 2**20 + 1), "256 MiB"), ("a.csv", lambda: bytes(MAX_BYTES + 1), "64 MiB"),
 ], ids=lambda value: value[:25] if isinstance(value, str) else "")  # fmt: skip

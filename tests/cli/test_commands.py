@@ -16,9 +16,12 @@ JOB = {"rules.json": RULES, "answers.json": {"a": 1, "칸": 1}, "site": None}
 
 
 @pytest.mark.parametrize(("site", "arguments", "status"), [
-    ({"a": "1"}, [], 0), ({"a": "2"}, [], 1), ({}, [], 1), ({}, ["--fail-on=none"], 0), ({"a": "1"}, ["--fail-on=mismatch,probe_failed"], 1),
-    ({"a": "2"}, ["--waivers=w.json"], 0), ({"a": "2"}, ["--", "-k", "칸", "--json-report"], 1), ({}, ["--fail-on=mismach"], 2),
-    ({}, ["--", "--no-such-flag"], 2), ({}, ["--site=site", "--facts=x"], 2), ({}, ["--site=gone"], 3), ({}, ["--since=gone"], 3),
+    ({"a": "1"}, [], 0), ({"a": "2"}, [], 1), ({}, [], 1), ({}, ["--fail-on=none"], 0),
+    ({"a": "1"}, ["--fail-on=mismatch,probe_failed"], 1),
+    ({"a": "2"}, ["--waivers=w.json"], 0), ({"a": "2"}, ["--", "-k", "칸", "--json-report"], 1),
+    ({}, ["--fail-on=mismach"], 2),
+    ({}, ["--", "--no-such-flag"], 2), ({}, ["--site=site", "--facts=x"], 2), ({}, ["--site=gone"], 3),
+    ({}, ["--since=gone"], 3),
     ({}, ["--out-dir=rules.json/out"], 3), ({}, ["--junit-xml=answers.json"], 3), ({}, ["--site=."], 3),
 ])  # fmt: skip
 def test_exit_status(tmp_path, site, arguments, status):

@@ -3,9 +3,10 @@ import pytest
 from tests.driving import measure, outcome, write
 
 FILES = {
-    "a.ini": "top = 1\n[DEFAULT]\nzone = x\n[app]\n; port = 1\nPort = 030 ; old\nurl = a;b#c\nrate = 100%\ndup = 1\ndup = 2\n"
-    'quoted = "a ; b"\n[auth.ldap]\nenabled = no\n[on]\na = yes\nb = off\n',
-    "a.json": '// note\n{"v": 4.10, "a": {"b": 1}, "a.b": 2, "list": [{"n": "x"}, {"n": "y"},], "nil": null, "p": "${PORT:80}"}',
+    "a.ini": "top = 1\n[DEFAULT]\nzone = x\n[app]\n; port = 1\nPort = 030 ; old\nurl = a;b#c\nrate = 100%\n"
+    'dup = 1\ndup = 2\nquoted = "a ; b"\n[auth.ldap]\nenabled = no\n[on]\na = yes\nb = off\n',
+    "a.json": '// note\n{"v": 4.10, "a": {"b": 1}, "a.b": 2, "list": [{"n": "x"}, {"n": "y"},],'
+    '"nil": null, "p": "${PORT:80}"}',
     "a.yaml": "base: &b {t: 22:30, on: no}\napp:\n  <<: *b\n  v: 4.10\nk: 1\n---\nk: 2\n",
     "a.toml": "v = 4.10\nn = 1_000\n[[s]]\nname = 'a'\n[[s]]\nname = 'b'\n",
     "a.xml": '<p:r xmlns:p="u"><!-- <c port="1"/> --><c port="80"/><c port="443"/><t> x </t></p:r>',
@@ -30,19 +31,25 @@ def site(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("file", "key", "more", "expected"), [
-    ("a.ini", "top", {}, "1"), ("a.ini", "app.port", {}, "030"), ("a.ini", "app.url", {}, "a;b#c"), ("a.ini", "app.rate", {}, "100%"),
+    ("a.ini", "top", {}, "1"), ("a.ini", "app.port", {}, "030"), ("a.ini", "app.url", {}, "a;b#c"),
+    ("a.ini", "app.rate", {}, "100%"),
     ("a.ini", "app.zone", {}, "x"), ("a.ini", "app.dup", {}, "!ambiguous"), ("a.ini", "app.quoted", {}, "a ; b"),
     ("a.ini", "auth.ldap.enabled", {}, "no"), ("a.ini", "on", SET, ["a", "b"]), ("a.ini", "app.nope", {}, "!not_found"),
-    ("a.json", "v", {}, "4.10"), ("a.json", "a.b", {}, "!ambiguous"), ("a.json", ["a.b"], {}, "2"), ("a.json", "list.1.n", {}, "y"),
+    ("a.json", "v", {}, "4.10"), ("a.json", "a.b", {}, "!ambiguous"), ("a.json", ["a.b"], {}, "2"),
+    ("a.json", "list.1.n", {}, "y"),
     ("a.json", "list.*.n", SET, ["x", "y"]), ("a.json", "nil", {}, "!not_found"), ("a.json", "p", {}, "!ambiguous"),
-    ("a.yaml", "app.t", {}, "22:30"), ("a.yaml", "app.on", {}, "no"), ("a.yaml", "app.v", {}, "4.10"), ("a.yaml", "k", SET, ["1", "2"]),
+    ("a.yaml", "app.t", {}, "22:30"), ("a.yaml", "app.on", {}, "no"), ("a.yaml", "app.v", {}, "4.10"),
+    ("a.yaml", "k", SET, ["1", "2"]),
     ("a.toml", "v", {}, "4.10"), ("a.toml", "n", {"type": "number"}, 1000), ("a.toml", "s.*.name", SET, ["a", "b"]),
     ("a.xml", "r.c.@port", SET, ["80", "443"]), ("a.xml", "r.t", {}, "x"), ("x.xml", "r", {}, "!unreadable"),
-    (".env", "A", {}, "two words"), (".env", "B", {}, "!ambiguous"), ("a.properties", "a.b", {}, "one two"), ("a.properties", "k", {}, "한"),
-    ("postgresql.conf", "shared_buffers", {"unit": "MB"}, 128), ("postgresql.conf", "mystery", {"unit": "MB"}, "!unreadable"),
+    (".env", "A", {}, "two words"), (".env", "B", {}, "!ambiguous"), ("a.properties", "a.b", {}, "one two"),
+    ("a.properties", "k", {}, "한"),
+    ("postgresql.conf", "shared_buffers", {"unit": "MB"}, 128),
+    ("postgresql.conf", "mystery", {"unit": "MB"}, "!unreadable"),
     ("my.cnf", "mysqld.port", {}, "!ambiguous"), ("my.cnf", "mysqld.wait-timeout", {}, "5"),
     ("m/sshd_config", "X11Forwarding", {}, "!ambiguous"), ("nginx.conf", "http.gzip", {}, "!ambiguous"),
-    ("nginx.conf", "http.server.location.expires", {"unit": "minutes"}, 60), ("redis.conf", "maxmemory", {"unit": "bytes"}, 10**9),
+    ("nginx.conf", "http.server.location.expires", {"unit": "minutes"}, 60),
+    ("redis.conf", "maxmemory", {"unit": "bytes"}, 10**9),
 ])  # fmt: skip
 def test_lookup(site, file, key, more, expected):
     assert outcome(measure(site, {"config": file, "key": key}, **more)) == expected
@@ -89,7 +96,9 @@ def test_the_limit_on_nesting(tmp_path, name):
 
 @pytest.mark.parametrize(("name", "text"), [
     ("bomb.yaml", "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 10}]\n" for n in range(9))),
-    ("bomb.xml", '<!DOCTYPE a [<!ENTITY e0 "x">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9)) + "]><a>&e9;</a>"),
+    ("bomb.xml",
+     '<!DOCTYPE a [<!ENTITY e0 "x">'
+     + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9)) + "]><a>&e9;</a>"),
     ("redis.conf", "include redis.conf\n"),
 ], ids=lambda text: text[:10])  # fmt: skip
 def test_what_expands_without_end_is_refused(tmp_path, name, text):

@@ -17,10 +17,11 @@ def test_sshd(tmp_path):
         os.makedirs("/run/sshd", exist_ok=True)
     output_of("ssh-keygen", "-qN", "", "-t", "ed25519", "-f", tmp_path / "key")
     write(tmp_path, {
-        "sshd_config": f"HostKey {tmp_path}/key\nInclude {tmp_path}/d/*.conf\nmaxauthtries 9\nPort=2201\nAllowUsers a b\n"
-        'AllowUsers c # note\nLoginGraceTime 1m30\nBanner "/a b"\nX11Forwarding no\nChallengeResponseAuthentication no\n'
-        "Match all\nX11Forwarding yes\nMaxSessions 3\n",
-        "d/20.conf": "MaxAuthTries 5\nPort 2202\n", "d/10.conf": "#MaxAuthTries 1\n  MaxAuthTries 4\n", "d/x.txt": "Port 1\n",
+        "sshd_config": f"HostKey {tmp_path}/key\nInclude {tmp_path}/d/*.conf\nmaxauthtries 9\nPort=2201\n"
+        'AllowUsers a b\nAllowUsers c # note\nLoginGraceTime 1m30\nBanner "/a b"\nX11Forwarding no\n'
+        "ChallengeResponseAuthentication no\nMatch all\nX11Forwarding yes\nMaxSessions 3\n",
+        "d/20.conf": "MaxAuthTries 5\nPort 2202\n", "d/10.conf": "#MaxAuthTries 1\n  MaxAuthTries 4\n",
+        "d/x.txt": "Port 1\n",
     })  # fmt: skip
     theirs = output_of(server, "-T", "-f", tmp_path / "sshd_config")
     for key in (
@@ -44,7 +45,8 @@ def test_postgresql():
         write(home, {
             "postgresql.conf": f"data_directory = '{home}/data'\nport 1\ninclude_dir 'd'\nWORK_MEM = 2048 # kB\n"
             "include_if_exists = 'gone.conf'\ncluster_name = 'it''s #1'\nshared_buffers = 1GB\nmax_connections = 7\n",
-            "d/b.conf": "port = 3\n", "d/a.conf": "port = 2\n", "d/.c.conf": "port = 4\n", "data/postgresql.auto.conf": "max_connections = '9'\n",
+            "d/b.conf": "port = 3\n", "d/a.conf": "port = 2\n", "d/.c.conf": "port = 4\n",
+            "data/postgresql.auto.conf": "max_connections = '9'\n",
         })  # fmt: skip
 
         def theirs(key):
@@ -71,9 +73,11 @@ def test_the_units_of_postgresqls_parameters(postgresql):
 def test_mariadb(tmp_path):
     server = program("mariadbd", "mariadb-server")
     write(tmp_path, {
-        "my.cnf": f"[client]\nport = 1\n[mysqld]\nmax_connections = 5\nsort-buffer-size = 1M # note\n!includedir {tmp_path}/d\n"
-        "[server]\nloose-wait-timeout = 77\nreport_host = 'a#b'\nskip-name-resolve\nlocal-infile\nskip-local-infile\nport = 3307\n",
-        "d/b.cnf": "[mariadb]\nmax-connections = 61\n", "d/a.cnf": "[mysqld]\nmax_connections = 60\n", "d/c.off": "[mysqld]\nmax_connections = 2\n",
+        "my.cnf": f"[client]\nport = 1\n[mysqld]\nmax_connections = 5\nsort-buffer-size = 1M # note\n"
+        f"!includedir {tmp_path}/d\n[server]\nloose-wait-timeout = 77\nreport_host = 'a#b'\n"
+        "skip-name-resolve\nlocal-infile\nskip-local-infile\nport = 3307\n",
+        "d/b.cnf": "[mariadb]\nmax-connections = 61\n", "d/a.cnf": "[mysqld]\nmax_connections = 60\n",
+        "d/c.off": "[mysqld]\nmax_connections = 2\n",
     })  # fmt: skip
     defaults = f"--defaults-file={tmp_path}/my.cnf"
     assert re.findall(r"max.connections=(\d+)", output_of(server, defaults, "--print-defaults")) == ["5", "60", "61"]
@@ -107,8 +111,10 @@ def test_nginx(tmp_path):
     server = program("nginx", "nginx")
     write(tmp_path, {
         "nginx.conf": f"pid {tmp_path}/pid; events {{}} http {{ access_log off; include on/*.conf; }}",
-        "on/a.conf": f"server {{ listen unix:{tmp_path}/a; server_name 'a.test' a#b; # server_name c;\n include inner; }}",
-        "inner": "root /srv;", "on/.hidden.conf": "server { server_name hidden; }", "on/b.off": "server { server_name off; }",
+        "on/a.conf": f"server {{ listen unix:{tmp_path}/a; server_name 'a.test' a#b; # server_name c;\n"
+        "include inner; }",
+        "inner": "root /srv;", "on/.hidden.conf": "server { server_name hidden; }",
+        "on/b.off": "server { server_name off; }",
     })  # fmt: skip
     dump = output_of(server, "-T", "-e", "stderr", "-p", tmp_path, "-c", tmp_path / "nginx.conf")
     assert re.findall(f"# configuration file {tmp_path}/(.*):", dump) == ["nginx.conf", "on/a.conf", "inner"]

@@ -24,11 +24,13 @@ def ask(site, database, *queries, access=None, **more):
 
 
 QUERIES = {
-    "select count(*) from items": 3, "select n from items": "!ambiguous", "select max(n), min(n) from items": "!ambiguous",
+    "select count(*) from items": 3, "select n from items": "!ambiguous",
+    "select max(n), min(n) from items": "!ambiguous",
     "select n from items where n is null": "!not_found", "select n from gone": "!not_found", "selec 1": "!not_allowed",
     "select from from": "!unreadable", "select '100% :a; into'": "100% :a; into", "delete from items": "!not_allowed",
     "select 1; drop table items": "!not_allowed", "select * into other from items": "!not_allowed",
-    "with d as (delete from items returning n) select count(*) from d": "!not_allowed", "-- note\nselect sum(n) from items;": 3,
+    "with d as (delete from items returning n) select count(*) from d": "!not_allowed",
+    "-- note\nselect sum(n) from items;": 3,
 }  # fmt: skip
 
 
@@ -52,8 +54,10 @@ def test_queries_on_sqlite(tmp_path):
 
 def test_a_hung_query_is_ended_on_the_server_and_spoils_no_other(server, tmp_path):
     sleep, running = {
-        "postgresql": ("select pg_sleep(60)", "select count(*) from pg_stat_activity where query = 'select pg_sleep(60)' and state = 'active'"),
-        "mysql": ("select sleep(60)", "select count(*) from information_schema.processlist where info = 'select sleep(60)'"),
+        "postgresql": ("select pg_sleep(60)",
+         "select count(*) from pg_stat_activity where query = 'select pg_sleep(60)' and state = 'active'"),
+        "mysql": ("select sleep(60)",
+         "select count(*) from information_schema.processlist where info = 'select sleep(60)'"),
     }[server.scheme]  # fmt: skip
     assert ask(tmp_path, server.url(), sleep, running, timeout=1.5) == ["!timeout", 0]
 

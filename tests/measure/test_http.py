@@ -40,7 +40,8 @@ VERSION = {"key": "app.version"}
 
 
 @pytest.mark.parametrize(("path", "more", "expected"), [
-    ("/", VERSION, "4.10"), ("/here", VERSION, "4.10"), ("/", {"header": "location"}, "/"), ("/", {"header": "x"}, "!not_found"),
+    ("/", VERSION, "4.10"), ("/here", VERSION, "4.10"), ("/", {"header": "location"}, "/"),
+    ("/", {"header": "x"}, "!not_found"),
     ("/away", {}, "!not_allowed"), ("/404", {}, "!not_found"), ("/401", {}, "!denied"), ("/500", {}, "!unreadable"),
     ("/cut", {}, "!unreachable"), ("/slow", {"timeout": 0.3}, "!timeout"),
     ("/", {"headers": {"Authorization": "Bearer ${INTAKE_TOKEN}"}}, "!not_allowed"),

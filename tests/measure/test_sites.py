@@ -34,19 +34,27 @@ from tests.servers import program
 FILES = {
     "V": "\ufeff 4.2 \r\n\r\n", "wide": "한\n".encode("utf-16"), "legacy": "한".encode("cp949"), "it's $(a) b": "odd",
     "log/a.log": b"x 1\n\xff x 2\n", "log/b.log.gz": gzip.compress(b"x 3\n"), "log/c.log.bz2": bz2.compress(b"x 4\n"),
-    "log/d.log.xz": lzma.compress(b"x 5\n"), "log/.hidden": "x 9", "log/old/e.log": "x 6", "cut/a.gz": gzip.compress(os.urandom(9000))[:-99],
-    "empty": None, "etc/passwd": "inside", "absolute": Link("/etc/passwd"), "up": Link("../../../../etc/passwd"), "loop": Link("loop"),
+    "log/d.log.xz": lzma.compress(b"x 5\n"), "log/.hidden": "x 9", "log/old/e.log": "x 6",
+    "cut/a.gz": gzip.compress(os.urandom(9000))[:-99],
+    "empty": None, "etc/passwd": "inside", "absolute": Link("/etc/passwd"), "up": Link("../../../../etc/passwd"),
+    "loop": Link("loop"),
     "etc/redis.conf": "port 1\ninclude /etc/more/*.conf\n", "etc/more/a.conf": "port 2\n",
 }  # fmt: skip
 NUMBERS = [{"match": r"x (\d)"}, "sum"]
 CASES = [
-    ({"file": "V"}, "4.2"), ({"file": "wide"}, "한"), ({"file": "legacy"}, "!unreadable"), ({"file": "legacy", "encoding": "cp949"}, "한"),
-    ({"file": "it's $(a) b"}, "odd"), ({"file": "log/*", "then": NUMBERS}, 15), ({"file": "log/**/*.log", "then": NUMBERS}, 9),
-    ({"file": "cut/*", "then": ["count"]}, "!unreadable"), ({"file": "gone"}, "!not_found"), ({"file": "log/a.log"}, "!unreadable"),
-    ({"file": "/etc/passwd"}, "inside"), ({"file": "absolute"}, "inside"), ({"file": "up"}, "inside"), ({"file": "loop"}, "!unreadable"),
-    ({"file": "pipe"}, "!unreadable"), ({"link": "absolute"}, "/etc/passwd"), ({"names": "empty/*", "then": ["count"]}, 0),
+    ({"file": "V"}, "4.2"), ({"file": "wide"}, "한"), ({"file": "legacy"}, "!unreadable"),
+    ({"file": "legacy", "encoding": "cp949"}, "한"),
+    ({"file": "it's $(a) b"}, "odd"), ({"file": "log/*", "then": NUMBERS}, 15),
+    ({"file": "log/**/*.log", "then": NUMBERS}, 9),
+    ({"file": "cut/*", "then": ["count"]}, "!unreadable"), ({"file": "gone"}, "!not_found"),
+    ({"file": "log/a.log"}, "!unreadable"),
+    ({"file": "/etc/passwd"}, "inside"), ({"file": "absolute"}, "inside"), ({"file": "up"}, "inside"),
+    ({"file": "loop"}, "!unreadable"),
+    ({"file": "pipe"}, "!unreadable"), ({"link": "absolute"}, "/etc/passwd"),
+    ({"names": "empty/*", "then": ["count"]}, 0),
     ({"names": "gone/*", "then": ["count"]}, "!not_found"), ({"names": "log/*.txt", "then": ["count"]}, "!not_found"),
-    ({"names": "log/*.txt", "then": ["count"], "empty_ok": True}, 0), ({"config": "etc/redis.conf", "key": "port"}, "2"),
+    ({"names": "log/*.txt", "then": ["count"], "empty_ok": True}, 0),
+    ({"config": "etc/redis.conf", "key": "port"}, "2"),
     ({"database": "live.db", "sql": "select count(*) from t"}, 2), ({"file": "gone", "fallback": {"file": "V"}}, "4.2"),
     ({"observed": 3, "by": "the engineer", "on": "2026-01-02"}, 3),
 ]  # fmt: skip
@@ -159,7 +167,7 @@ def test_sudo_goes_through_sudo_n(ssh, tmp_path):
 
 def test_a_lost_connection_costs_only_what_was_not_measured_yet(ssh, tmp_path):
     # The command ends the sshd that serves it: the nearest one above it.
-    hang_up = 'p=$$; until grep -q ^sshd /proc/$p/comm; do p=$(awk "/^PPid/ {print \\$2}" /proc/$p/status); done; kill $p; sleep 5'
+    hang_up = "p=$$; until grep -q ^sshd /proc/$p/comm; do p=$(cut -d' ' -f4 /proc/$p/stat); done; kill $p; sleep 5"
     rules = [
         rule("seen", probe={"file": "V"}),
         rule("lost", probe={"file": "gone", "fallback": {"command": ["sh", "-c", hang_up]}}),

@@ -14,9 +14,12 @@ def drafted(here, answers, *arguments):
 
 
 @pytest.mark.parametrize(("answer", "kind"), [
-    ("10-20", "range"), ({"min": 1}, "range"), ("at least 2 weeks", "range"), ("about 1,200 a day", "tolerance"), ("약 3만 건", "tolerance"),
-    ("~2 GB", "tolerance"), (["a"], "set"), ("erp, crm and sms", "set"), ("80, 443", "set"), ("1,200", "exact"), (30, "exact"),
-    ("yes", "exact"), ("3 months", "exact"), ("4.10", "exact"), ("db-1", "exact"), ("2026-12-01", "exact"), ("010-1234-5678", "exact"),
+    ("10-20", "range"), ({"min": 1}, "range"), ("at least 2 weeks", "range"), ("about 1,200 a day", "tolerance"),
+    ("약 3만 건", "tolerance"),
+    ("~2 GB", "tolerance"), (["a"], "set"), ("erp, crm and sms", "set"), ("80, 443", "set"), ("1,200", "exact"),
+    (30, "exact"),
+    ("yes", "exact"), ("3 months", "exact"), ("4.10", "exact"), ("db-1", "exact"), ("2026-12-01", "exact"),
+    ("010-1234-5678", "exact"),
 ])  # fmt: skip
 def test_the_form_picks_the_kind_and_the_rule_reads_the_answer(here, answer, kind):
     [entry] = drafted(here, {"f": answer, "open": "TBD"}).values()
@@ -30,8 +33,10 @@ def test_the_form_picks_the_kind_and_the_rule_reads_the_answer(here, answer, kin
 
 def test_probes_are_suggested_by_name_and_never_by_value(here, capsys):
     write(here / "site", {
-        "app/VERSION": "4.2", "conf/app.yaml": "data: {keepDays: 30, cacheDays: 90}\nsmtp: {host: mail1}\nworkers: 4\ndb_password: s3cret\n",
-        "conf/jobs.toml": "workers = 8", "conf/app.example.yaml": "keep_days: 90", "node_modules/x/a.json": {"keep_days": 90},
+        "app/VERSION": "4.2",
+        "conf/app.yaml": "data: {keepDays: 30, cacheDays: 90}\nsmtp: {host: mail1}\nworkers: 4\ndb_password: s3cret\n",
+        "conf/jobs.toml": "workers = 8", "conf/app.example.yaml": "keep_days: 90",
+        "node_modules/x/a.json": {"keep_days": 90},
         **{f"data/{n}.json": {"keep_days": 90} for n in range(201)},
     })  # fmt: skip
     with closing(sqlite3.connect("site/app.db")) as database:

@@ -58,7 +58,8 @@ def test_linux_on_a_copy(tmp_path):
 
 
 @pytest.mark.parametrize("settings", [
-    "PermitRootLogin no", "Port 2201\nListenAddress 127.0.0.1:2202\nListenAddress 127.0.0.1\nPasswordAuthentication no\nPermitRootLogin yes",
+    "PermitRootLogin no",
+    "Port 2201\nListenAddress 127.0.0.1:2202\nListenAddress 127.0.0.1\nPasswordAuthentication no\nPermitRootLogin yes",
     "Port 2201\nListenAddress [::1]:2202\nPermitRootLogin without-password",
 ])  # fmt: skip
 def test_sshd(tmp_path, ssh, settings):
@@ -90,8 +91,10 @@ def test_nginx(tmp_path, settings, megabytes):
         f"{kind}_temp_path {tmp_path}/t;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
     write(tmp_path, {
-        "etc/nginx/nginx.conf": f"daemon off; pid {tmp_path}/pid; worker_processes 2; events {{}} http {{ access_log off; {folders} {settings} include on/*; }}",
-        "etc/nginx/on/a": f"server {{ listen 127.0.0.1:{ports[0]} default_server; listen unix:{tmp_path}/s; server_name _; return 404; }}\n"
+        "etc/nginx/nginx.conf": f"daemon off; pid {tmp_path}/pid; worker_processes 2; events {{}}"
+        f"http {{ access_log off; {folders} {settings} include on/*; }}",
+        "etc/nginx/on/a": f"server {{ listen 127.0.0.1:{ports[0]} default_server; listen unix:{tmp_path}/s;"
+        "server_name _; return 404; }\n"
         f"server {{ listen 127.0.0.1:{ports[1]}; server_name Shop.test www.shop.test; location / {{ return 200; }} }}",
     })  # fmt: skip
     found = facts("nginx", tmp_path)
@@ -121,7 +124,8 @@ def test_nginxs_default_port_and_a_server_with_no_name(tmp_path):
     write(
         tmp_path,
         {
-            "etc/nginx/nginx.conf": "http { server { } server { listen [::]:443 ssl; } server { listen [::1]; listen localhost; } }"
+            "etc/nginx/nginx.conf": "http { server { } server { listen [::]:443 ssl; }"
+            "server { listen [::1]; listen localhost; } }"
         },
     )
     assert list(facts("nginx", tmp_path).values()) == [[80, 443], [], 1, "1"]
@@ -129,12 +133,14 @@ def test_nginxs_default_port_and_a_server_with_no_name(tmp_path):
 
 def test_postgresql(postgresql, tmp_path):
     postgresql.sql(
-        f"create extension citext; create role roaming login password '{PASSWORD}'; alter role roaming set timezone = 'Asia/Tokyo'"
+        f"create extension citext; create role roaming login password '{PASSWORD}';"
+        "alter role roaming set timezone = 'Asia/Tokyo'"
     )
     found = facts("postgresql", tmp_path, INTAKE_POSTGRESQL_URL=postgresql.url())
     assert 0.005 < found.pop("data_size") < 0.1
     assert found == {
-        "version": postgresql.sql("show server_version").split()[0], "max_connections": 43, "shared_buffers": 24, "timezone": "Europe/Oslo",
+        "version": postgresql.sql("show server_version").split()[0], "max_connections": 43, "shared_buffers": 24,
+        "timezone": "Europe/Oslo",
         "databases": ["shop"], "extensions": ["citext"], "archiving": True, "replicas": 0,
     }  # fmt: skip
     assert facts("postgresql", tmp_path, INTAKE_POSTGRESQL_URL=postgresql.url("roaming"))["timezone"] == "!denied"

@@ -38,8 +38,10 @@ def tell(lang):
     waiver = {"field": "retention_days", "reason": "New disks are on order", "by": "Operations", "until": "2999-01-31"}
     write(Path(), {
         "rules.json": {"fields": rules}, "site/redis.conf": "port 6379\nport 6380\n",
-        "second.csv": 'field,answer\nretention_days,3 months\nrestore_time_hours,4 or 8\nrelay,mail1\nport,6379\n<b> & 1,<i>x</i>\nintegrations,"ERP and crm"\n',
-        "w.json": {"waivers": [waiver, waiver | {"field": "timezone"}, waiver | {"field": "port", "until": "2020-01-01"}]},
+        "second.csv": 'field,answer\nretention_days,3 months\nrestore_time_hours,4 or 8\nrelay,mail1\nport,6379\n'
+        '<b> & 1,<i>x</i>\nintegrations,"ERP and crm"\n',
+        "w.json": {"waivers": [waiver, waiver | {"field": "timezone"},
+         waiver | {"field": "port", "until": "2020-01-01"}]},
         "l.json": ledger(2, [(0, 1, "match"), (0, 1, "different")]),
     })  # fmt: skip
     more = {"answers": [Path("answers.json"), Path("second.csv")], "waivers": Path("w.json"), "ledger": Path("l.json")}

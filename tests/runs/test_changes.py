@@ -30,7 +30,8 @@ def causes(run):
     (({"kind": "set"}, ["a", "b"], "a\nb"), ({"kind": "set"}, "b, a", "b\na"), None),
     (({"unit": "days"}, "1 week", "7d"), ({"unit": "days", "question": "New?"}, 7, "168h"), None),
     (({"unit": "days"}, "1 week", "7d"), ({"unit": "hours"}, "1 week", "7d"), ["rule"]),
-    (({"kind": "tolerance", "tolerance_pct": 5}, 10, "12"), ({"kind": "tolerance", "tolerance_pct": 50}, 10, "13"), ["rule", "system"]),
+    (({"kind": "tolerance", "tolerance_pct": 5}, 10, "12"), ({"kind": "tolerance", "tolerance_pct": 50}, 10, "13"),
+     ["rule", "system"]),
     (({}, 1, "1"), ({"probe": {"file": "f", "then": ["count"]}}, 1, "7\n8"), ["rule"]),
 ])  # fmt: skip
 def test_causes(tmp_path, before, after, expected):
@@ -50,7 +51,8 @@ def test_only_the_same_site_is_compared_unless_since_says_otherwise(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "damage", "said"), [
-    ("report.json", "{", "not JSON"), ("report.json", '{"findings": [1]}', "findings"), ("rules.json", '{"fields": []}', "belong together"),
+    ("report.json", "{", "not JSON"), ("report.json", '{"findings": [1]}', "findings"),
+    ("rules.json", '{"fields": []}', "belong together"),
     ("evidence.json", "[]", "top level"), ("evidence.json", '{"format": 2}', "format 2 is newer"),
 ])  # fmt: skip
 def test_a_damaged_run_is_passed_over(tmp_path, name, damage, said):

@@ -41,7 +41,8 @@ def test_any_quantity_in_any_spelling_reads_back_the_same(number, digits, spelle
     assert Fraction(judged(phrase.format(digits(number), word), 0, unit=unit).finding["answer"]) == expected
 
 
-@given(st.integers(0, 9999), st.integers(0, 9999), st.sampled_from(["{} or {}", "was {}, now {}", "{} (soon {})", "{}, not {}", "{} 또는 {}"]),
+@given(st.integers(0, 9999), st.integers(0, 9999),
+ st.sampled_from(["{} or {}", "was {}, now {}", "{} (soon {})", "{}, not {}", "{} 또는 {}"]),
        st.sampled_from([DAYS, NUMBER, {"kind": "range"}, {"kind": "version"}, {}]))  # fmt: skip
 def test_half_an_answer_is_never_taken(one, other, phrase, more):
     assert judged(phrase.format(one, other), str(one), **more).reason == "unclear_answer"
@@ -59,10 +60,13 @@ def test_a_conversion_is_exact_or_has_fifteen_digits(number, source, target):
 
 
 @pytest.mark.parametrize(("typed", "more"), [
-    *[(text, DAYS) for text in ("not 30", "30?", "less than 30", "30 business days", "30 GB", "10-20", "3m", "30 days ago", "1.200", "30 미만")],
-    *[(text, NUMBER) for text in ("30 days", "30 per day", "1,2,3", "1,20,000x", "2026-01-02", "a few hundred", "30 more", True)],
+    *[(text, DAYS) for text in ("not 30", "30?", "less than 30", "30 business days", "30 GB", "10-20", "3m",
+     "30 days ago", "1.200", "30 미만")],
+    *[(text, NUMBER) for text in ("30 days", "30 per day", "1,2,3", "1,20,000x", "2026-01-02", "a few hundred",
+     "30 more", True)],
     *[(text, NAMES) for text in ("a, b, etc.", "a, b 등", "a or b", "a, TBD", "none, a", "all", "a (not b)")],
-    ("20-10", {"kind": "range"}), ("4.9-4.12", {"kind": "version"}), ("MySQL 8", {"kind": "version"}), ("4.10, I think not", {}),
+    ("20-10", {"kind": "range"}), ("4.9-4.12", {"kind": "version"}), ("MySQL 8", {"kind": "version"}),
+    ("4.10, I think not", {}),
     ("mostly", {"type": "boolean"}), ("UTC+9", {"type": "timezone"}), ("IST", {"type": "timezone"}),
 ])  # fmt: skip
 def test_unclear(typed, more):
@@ -71,6 +75,7 @@ def test_unclear(typed, more):
 
 
 @pytest.mark.parametrize(("typed", "fact", "answer", "verdict"), [
+    ("\u200bRoom\u00a0B", "Room B", "Room B", "match_exact"),
     ("30", 30, 30, "match_exact"), (30, "30", 30, "match_exact"), ("4.10", Decimal("4.1"), "4.10", "mismatch"),
     ("007", 7, "007", "mismatch"), ("on", True, True, "match_exact"), (False, "disabled", False, "match_exact"),
     (True, "sometimes", True, "unverifiable"), ("\u1112\u1161\u11ab", "한", "한", "match_exact"),
