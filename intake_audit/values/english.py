@@ -59,7 +59,8 @@ ENGLISH = Language(
         Role.MAX_BEFORE: "up to|at most|max|maximum|maximum of|a maximum of|no more than|not more than|<=|≤",
         Role.MAX_AFTER: "or less|or fewer|and below|or below|or lower|or shorter|or older|or earlier",
         # Nouns that do not end in s. Plurals need no listing.
-        Role.NOUN: "people|staff|person|children|men|women|personnel|data|media|indices|cpu|vcpu|gpu|core|thread|"
+        Role.NOUN: "people|staff|person|children|men|women|personnel|data|media|indices|cpu|vcpu|gpu|cpus|vcpus|gpus|"
+        "skus|menus|core|thread|"
         "socket|user|node|server|host|worker|process|processes|replica|order|request|req|connection|conn|row|seat|"
         "ram|memory|disk|storage|retention|interval|history",
         Role.BLOCKED: "or|not|no|nor|never|was|were|is|are|has|had|does|now|then|than|but|if|unless|until|till|when|"
@@ -85,7 +86,7 @@ ENGLISH = Language(
     },
     yes="yes|y|true|on|1|enabled",
     no="no|n|false|off|0|disabled",
-    nothing="none",
+    nothing="none|nothing",
     no_answer="tbd|tba|tbc|t.b.d|n/a|n.a|unknown|not known|not sure|unsure|no idea|don't know|dont know|do not know|"
     "i don't know|i dont know|i do not know|we don't know|i'm not sure|dunno|idk|to be determined|to be confirmed|"
     "to be decided|not decided|undecided|need to check|will check|not applicable",

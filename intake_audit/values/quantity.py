@@ -80,7 +80,7 @@ def _spelled_out(text: str, rule: Rule) -> str:
         return " ".join(f"{n} {unit}" for n, unit in zip(iso.groups(), _ISO_UNITS, strict=True) if n)
     if not rule.unit and re.search("percent|pct|%|퍼센트", rule.subject):
         return re.sub("%|percent|퍼센트", " ", text)
-    return text
+    return re.sub("^[Ff]or ", "", text) if rule.unit else text  # Anywhere else, "for" joins two amounts.
 
 
 def _without_fillers(tokens: list[Token]) -> list[Token]:

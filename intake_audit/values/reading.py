@@ -8,7 +8,7 @@ from intake_audit.errors import Unclear, excerpt
 from intake_audit.reconcile import identity, is_number, parse_number, range_ends
 from intake_audit.records import Json, Rule
 from intake_audit.values.lists import split_members
-from intake_audit.values.phrases import is_hedged, means_no_answer, means_nothing
+from intake_audit.values.phrases import fold, is_hedged, means_no_answer, means_nothing
 from intake_audit.values.quantity import read_span
 from intake_audit.values.scalars import TYPES, Dated, Figure, spell
 from intake_audit.values.units import plain_number
@@ -115,6 +115,8 @@ def require_plain(answer: Json, fact: Json, rule: Rule, *, dated: bool) -> None:
     if rule.type not in (None, "text", "name") or rule.kind == "version":
         return
     facts = {item for item in (fact if isinstance(fact, list) else [fact]) if not isinstance(item, list | dict)}
+    if rule.kind == "set" and isinstance(answer, list):
+        _require_cut_alike({item for item in answer if isinstance(item, str)}, {i for i in facts if isinstance(i, str)})
     numeric = bool(facts) and all(is_number(as_number(item)) for item in facts)
     for text in answer if isinstance(answer, list) else [answer]:
         if not isinstance(text, str) or text in facts or (text == "none" and rule.kind == "set"):
@@ -125,6 +127,17 @@ def require_plain(answer: Json, fact: Json, rule: Rule, *, dated: bool) -> None:
             raise Unclear(f"{excerpt(text)} is not one plain value")
         if numeric and rule.type != "text" and _is_worded_amount(text, rule):
             raise Unclear('it is an amount in words, and the rule has no "type" or "unit" to read it by')
+
+
+def _require_cut_alike(members: set[str], facts: set[str]) -> None:
+    """“erp/crm” and “erp only” are no new members, and “research and development” may be a single one."""
+    for member in sorted(members - facts):
+        if fold(member) in ("yes", "no") or not (facts - members).isdisjoint(re.split(r"[\s/+|·]+", member)):
+            raise Unclear(f"{excerpt(member)} may be something other than one member")
+    for fact in sorted(facts - members):
+        parts = {part.strip() for part in re.split(r"[,;]| and | & ", fact)}
+        if len(parts) > 1 and parts <= members - facts:
+            raise Unclear(f"{excerpt(fact)} may be one member or several")
 
 
 def _is_worded_amount(text: str, rule: Rule) -> bool:

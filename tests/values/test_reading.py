@@ -65,12 +65,13 @@ def test_a_conversion_is_exact_or_has_fifteen_digits(number, source, target):
     *[(text, NUMBER) for text in ("30 days", "30 per day", "1,2,3", "1,20,000x", "2026-01-02", "a few hundred",
      "30 more", True)],
     *[(text, NAMES) for text in ("a, b, etc.", "a, b 등", "a or b", "a, TBD", "none, a", "all", "a (not b)")],
+    *[(text, NAMES) for text in ("a/b", "a only", "no", "r and d")],
     ("20-10", {"kind": "range"}), ("4.9-4.12", {"kind": "version"}), ("MySQL 8", {"kind": "version"}),
     ("4.10, I think not", {}),
     ("mostly", {"type": "boolean"}), ("UTC+9", {"type": "timezone"}), ("IST", {"type": "timezone"}),
 ])  # fmt: skip
 def test_unclear(typed, more):
-    check = judged(typed, ["a"] if more is NAMES else "1", **more)
+    check = judged(typed, ["a", "r and d"] if more is NAMES else "1", **more)
     assert (check.verdict, check.reason, check.typed.value) == ("unanswered", "unclear_answer", typed)
 
 
