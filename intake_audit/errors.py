@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from intake_audit.reconcile import InputError as BadInput
+from intake_audit.reconcile import InputError
 
-__all__ = ["BadInput", "Reason", "Unclear", "Unmeasured", "did_you_mean", "excerpt", "install_hint", "printable"]
+BadInput = InputError
+WRONG_COMMAND_LINE, BAD_INPUT, INTERRUPTED = 2, 3, 130  # Exit statuses.
 
 
 class Reason(StrEnum):

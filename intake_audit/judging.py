@@ -123,7 +123,7 @@ def why_it_fails(
 ) -> str | None:
     causes = []
     if failing:
-        causes.append(f"{len(failing):,} {'field has' if len(failing) == 1 else 'fields have'} {' or '.join(fail_on)}")
+        causes.append(f"--fail-on {','.join(fail_on)} holds for {len(failing):,} field{'s' * (len(failing) > 1)}")
     if fail_on and not any(judged.summary[verdict] for verdict in (EXACT, IN_RANGE, MISMATCH)):
         causes.append("not one field could be compared, and an audit of nothing is no pass")
     if ledger and any(ledger.values()):

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from intake_audit.bundled import SUITE
+from intake_audit.errors import BAD_INPUT, INTERRUPTED, WRONG_COMMAND_LINE
 from intake_audit.options import Options
 from intake_audit.plugin import AUDIT
 from intake_audit.records import Audit
 
-BAD_INPUT, WRONG_COMMAND_LINE, INTERRUPTED = 3, 2, 130
 _NEVER = ("cacheprovider", "stepwise", "doctest", "pastebin", "unittest")
 # These cost a third of each check, and matter only to someone who passes options of their own to pytest.
 _COSTLY = (

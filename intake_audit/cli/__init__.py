@@ -9,9 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from intake_audit.cli.parser import build_parser
-from intake_audit.errors import BadInput, printable
-
-BAD_INPUT, INTERRUPTED = 3, 130
+from intake_audit.errors import BAD_INPUT, INTERRUPTED, WRONG_COMMAND_LINE, BadInput, printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,6 +17,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Korean name must not crash an ASCII terminal.
     given, parser = list(sys.argv[1:] if argv is None else argv), build_parser()
+    if not given:
+        parser.print_help(sys.stderr)
+        return WRONG_COMMAND_LINE
     cut = given.index("--") if "--" in given and given[0] in ("run", "fleet") else len(given)
     arguments = parser.parse_args(given[:cut])
     arguments.extra = given[cut + 1 :]

@@ -1,6 +1,7 @@
 """The command for many sites."""
 
 from argparse import Namespace
+from collections import Counter
 
 from intake_audit.cli.site import require_usable_junit
 from intake_audit.errors import BadInput, printable
@@ -31,10 +32,10 @@ def fleet(arguments: Namespace) -> int:
     results = run_fleet(members, arguments.workers, arguments.junit_xml, arguments.extra)
     with locked(options.folder):
         write_outputs(options.folder, render_fleet(results, options.lang))
+    for note, count in Counter(note for site in results for note in site.notes).items():  # Each names its file.
+        print(printable(f"warning: {note}" + (f" (for {count:,} sites)" if count > 1 else "")))
     rows = [["SITE", *VERDICTS, "RESULT"]]
     for site in results:
-        for note in site.notes:
-            print(printable(f"warning: {site.name}: {note}"))
         result = f"not read: {site.error}" if site.error else f"fails: {site.failure}" if site.failure else "passes"
         counts = [f"{site.summary[verdict]:,}" if site.summary else "–" for verdict in VERDICTS]
         rows.append([site.name, *counts, result + (f" ({site.changes:,} changed)" if site.changes else "")])

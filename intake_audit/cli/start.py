@@ -10,6 +10,7 @@ from intake_audit.answers.questionnaire import blank_questions, to_csv, to_workb
 from intake_audit.errors import BadInput, install_hint, printable
 from intake_audit.measure.root import Root
 from intake_audit.measure.sites import open_site
+from intake_audit.measure.variables import VARIABLE
 from intake_audit.options import Options
 from intake_audit.packs import load_packs, rules_of
 from intake_audit.packs.drafting import draft_rules, with_probe
@@ -76,6 +77,8 @@ def init(arguments: Namespace) -> int:
         if arguments.answers
         else "Remove those that you do not need."
     )
+    if variables := sorted(set(VARIABLE.findall(str(rules)))):
+        print(f"Before measuring, set {' and '.join(variables)} to a URL like scheme://user:password@host/database.")
     return 0
 
 

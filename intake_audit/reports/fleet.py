@@ -83,7 +83,7 @@ def render_fleet(sites: Sequence[SiteResult], lang: str) -> dict[str, bytes]:
         fields=fields,
         verdicts=VERDICTS,
         totals={verdict: sum(summary[verdict] for summary in summaries) for verdict in VERDICTS},
-        clear=sum(not summary[MISMATCH] for summary in judged),
+        differing=sum(summary[MISMATCH] > 0 for summary in judged),
         unread=len(sites) - len(summaries),
         unjudged=len(summaries) - len(judged),
         differences=dict(sorted(differences.items(), key=lambda item: item[1].usual is None)),

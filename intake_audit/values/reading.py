@@ -117,6 +117,8 @@ def require_plain(answer: Json, fact: Json, rule: Rule, *, dated: bool) -> None:
     facts = {item for item in (fact if isinstance(fact, list) else [fact]) if not isinstance(item, list | dict)}
     if rule.kind == "set" and isinstance(answer, list):
         _require_cut_alike({item for item in answer if isinstance(item, str)}, {i for i in facts if isinstance(i, str)})
+    if rule.type == "name" and isinstance(answer, str) and isinstance(fact, str) and _may_be_one(answer, fact, rule):
+        raise Unclear("it may be the measured name, written at another length")
     numeric = bool(facts) and all(is_number(as_number(item)) for item in facts)
     for text in answer if isinstance(answer, list) else [answer]:
         if not isinstance(text, str) or text in facts or (text == "none" and rule.kind == "set"):
@@ -127,6 +129,15 @@ def require_plain(answer: Json, fact: Json, rule: Rule, *, dated: bool) -> None:
             raise Unclear(f"{excerpt(text)} is not one plain value")
         if numeric and rule.type != "text" and _is_worded_amount(text, rule):
             raise Unclear('it is an amount in words, and the rule has no "type" or "unit" to read it by')
+
+
+def _may_be_one(answer: str, fact: str, rule: Rule) -> bool:
+    """“Debian 12” for debian, or a host's name with and without its domain."""
+    without_version = re.sub(r" v?\d[\d.]*(?: lts)?$", "", answer)
+    if answer != without_version and rule.aliases.get(without_version, without_version) == fact:
+        return True
+    short, long = sorted((answer, fact), key=len)
+    return bool(re.fullmatch(r"[a-z][\w-]*", short) and re.fullmatch(rf"{short}(?:\.[a-z][\w-]*)+", long))
 
 
 def _require_cut_alike(members: set[str], facts: set[str]) -> None:

@@ -75,6 +75,14 @@ def test_unclear(typed, more):
     assert (check.verdict, check.reason, check.typed.value) == ("unanswered", "unclear_answer", typed)
 
 
+@pytest.mark.parametrize(("typed", "fact", "verdict"), [
+    ("Red Hat 9", "rhel", "unanswered"), ("Ubuntu 22.04", "rhel", "mismatch"), ("db1.shop.test", "db1", "unanswered"),
+    ("db1", "db1.shop.test", "unanswered"), ("db1", "db10.shop.test", "mismatch"), ("tls1", "tls1.2", "mismatch"),
+])  # fmt: skip
+def test_a_name_at_another_length_is_neither_a_match_nor_a_mismatch(typed, fact, verdict):
+    assert judged(typed, fact, type="name", aliases={"red hat": "rhel"}).verdict == verdict
+
+
 @pytest.mark.parametrize(("typed", "fact", "answer", "verdict"), [
     ("\u200bRoom\u00a0B", "Room B", "Room B", "match_exact"),
     ("30", 30, 30, "match_exact"), (30, "30", 30, "match_exact"), ("4.10", Decimal("4.1"), "4.10", "mismatch"),
