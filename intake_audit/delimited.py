@@ -28,7 +28,7 @@ def read_rows(text: str, separator: str, name: object) -> Iterator[tuple[int, li
     reader, line = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=padded), 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if cells and any(map(str.strip, cells)):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error:

@@ -6,7 +6,18 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from intake_audit.errors import Reason, Unmeasured
-from intake_audit.formats.document import Key, Lookup, Malformed, Placed, Source, conflict, is_on, placed, unset
+from intake_audit.formats.document import (
+    Key,
+    Lookup,
+    Malformed,
+    Placed,
+    Source,
+    check_limits,
+    conflict,
+    is_on,
+    placed,
+    unset,
+)
 from intake_audit.formats.includes import Includes, beside
 from intake_audit.formats.settings import durations, sizes
 from intake_audit.values.units import DAY, Amount
@@ -88,6 +99,7 @@ class Nginx:
                 place = f"{source.path}:{line}"
             if kind != "mark":
                 words.append(text)
+                check_limits(place, 0, len(words))
                 continue
             if bool(words) == (text == "}") or (text == "}" and len(blocks) == 1):
                 raise Malformed(f"{source.path}:{line}", f'nginx would not accept the "{text}" here')

@@ -22,7 +22,7 @@ from intake_audit.measure.sites import Access
 from intake_audit.measure.sites.site import FILE, FOLDER, SPECIAL, Address, Entry
 
 MAX_MEMBERS, MAX_UNPACKED = 1_000_000, 20 * 2**30
-_SPOOLED_UP_TO = 8 * 2**20
+_SPOOLED_UP_TO, _ZIP64_END = 8 * 2**20, 98
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, OSError, ValueError)
 
 
@@ -37,7 +37,24 @@ def _inside(name: str) -> str:
     return posixpath.normpath("/" + name).lstrip("/")
 
 
+def _past_the_limits(path: str) -> BadInput:
+    return BadInput(
+        f"{path}: past the limits of {MAX_MEMBERS:,} members and {MAX_UNPACKED // 2**30} GiB; "
+        "unpack what the rules need, and name that folder"
+    )
+
+
+def _declared_members(path: str) -> int:
+    """From the end record that a zip of over 65,535 members has. zipfile would read them all before it told us."""
+    with open(path, "rb") as file:
+        file.seek(max(file.seek(0, io.SEEK_END) - _ZIP64_END, 0))
+        end = file.read()
+    return int.from_bytes(end[32:40], "little") if end.startswith(b"PK\x06\x06") else 0
+
+
 def _zip_members(path: str, held: ExitStack) -> Iterator[_Member]:
+    if _declared_members(path) > MAX_MEMBERS:
+        raise _past_the_limits(path)
     bundle = held.enter_context(zipfile.ZipFile(path))
     for info in bundle.infolist():
         name, mode = info.filename.replace("\\", "/"), info.external_attr >> 16
@@ -110,10 +127,7 @@ class Archive:
             for count, member in enumerate(members(self._path, self._held), 1):
                 unpacked += member.size
                 if count > MAX_MEMBERS or unpacked > MAX_UNPACKED:
-                    raise BadInput(
-                        f"{self._path}: past the limits of {MAX_MEMBERS:,} members and {MAX_UNPACKED // 2**30} GiB; "
-                        "unpack what the rules need, and name that folder"
-                    )
+                    raise _past_the_limits(self._path)
                 self._add(member)
         except (*_DAMAGE, RuntimeError) as error:
             cause = "not a tar archive" if "method gz" in str(error) else getattr(error, "strerror", None) or error
