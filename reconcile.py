@@ -130,7 +130,7 @@ def parse_version(text: object) -> Version | None:
     if not match:
         return None
     release, suffix = tuple(map(int, match[1].split("."))), match[2] or ""
-    words = tuple(re.findall(r"[a-z]+|\d+", suffix)) if suffix else ()
+    words = tuple(re.findall(r"[a-z]+|[1-9]\d*|0(?!\d)", suffix)) if suffix else ()
     if not words:
         return release, 0, ()
     if words[0] == "x" and suffix[0] == ".":  # A wildcard, not a package.

@@ -67,6 +67,9 @@ VALUES = st.recursive(
     (VERSION, "3.1", "3-rc1", MISMATCH),
     (VERSION, "1.1.1", "1.1.1b", IN_RANGE), (VERSION, "1.0", "1.0+beta1", IN_RANGE),
     (VERSION, "1.0", "1.0~git1", MISMATCH),
+    (VERSION, "4.2", "4.2.7-rc1", IN_RANGE), (VERSION, "5.0", "5.0.Final", IN_RANGE),
+    (VERSION, "5.0", "5.0-x86", IN_RANGE), (VERSION, "1.0-r01", "1.0-r1", EXACT),
+    (VERSION, {"min": "1.0-rc.1"}, "1.0-rc.a", IN_RANGE),
     (VERSION, "4.2.x", "4.2.1", UNVERIFIABLE), (VERSION, "4", "latest", UNVERIFIABLE), (VERSION, 4, "4", UNVERIFIABLE),
     (VERSION, {"max": "4.2"}, "4.2.99", IN_RANGE), (VERSION, {"max": "4.2"}, "4.3", MISMATCH),
     (VERSION, {"min": "12.11"}, "12", UNVERIFIABLE), (VERSION, {"max": "12.11"}, "12", UNVERIFIABLE),
@@ -112,6 +115,12 @@ def test_any_values_get_a_verdict_and_a_one_line_question(kind, answer, fact, la
         assert "the_field" in question["ask"]
         assert question["ask"].endswith("?")
         assert len(question["ask"].splitlines()) == 1
+
+
+def test_a_sets_question_names_the_members_that_only_one_side_has():
+    rules = [rule(kind="set")]
+    findings = build_report({"f": ["both", "said"]}, {"f": ["found", "both"]}, rules)["findings"]
+    assert "lists “said”, which we did not find, and we found “found”," in build_questions(findings, rules)[0]["ask"]
 
 
 @given(VALUES)

@@ -1,4 +1,4 @@
-"""A site's bytes as text: a whole config file, or a log's lines in batches."""
+"""A site's bytes as text: a whole config file, or a log's lines in blocks."""
 
 import codecs
 import io
@@ -10,6 +10,7 @@ from typing import IO
 
 from intake_audit.errors import Reason, Unmeasured
 from intake_audit.formats.document import MAX_BYTES
+from intake_audit.measure.steps.stream import Block
 
 CHUNK, MAX_LINE = 2**17, 16 * 2**20
 _COMPRESSED = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", "lzma": rb"\xfd7zXZ\x00"}
@@ -83,8 +84,7 @@ def _chunks(file: IO[bytes], name: str) -> Iterator[bytes]:
         raise Unmeasured(Reason.UNREADABLE, detail) from None
 
 
-def read_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[list[str]]:
-    """All the lines, untrimmed, a batch for each chunk."""
+def read_blocks(file: IO[bytes], name: str, encoding: str | None) -> Iterator[Block]:
     decoder, unfinished = None, ""
     try:
         for chunk in _chunks(file, name):
@@ -92,17 +92,14 @@ def read_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[lis
             text = decoder.decode(chunk)
             if not encoding and text[1:8:2] == "\0\0\0\0" and "\0" not in text[0:8:2]:
                 raise _not_text(name)  # UTF-16 without its mark: no pattern would match, and no count be right.
-            lines = text.split("\n" if "\n" in text or "\r" not in text[:-1] else "\r")
-            lines[0] = unfinished + lines[0]
-            unfinished = lines.pop()
-            if max(len(unfinished), len(lines[0]) if lines else 0) > MAX_LINE:
+            if "\n" not in text and "\r" in text[:-1]:
+                text = text.replace("\r", "\n")
+            whole, newline, rest = text.rpartition("\n")
+            if len(unfinished) + (text.index("\n") if newline else len(text)) > MAX_LINE:
                 detail = f"{name} has a line of more than {MAX_LINE // 2**20} MiB. Check that it is a text file."
                 raise Unmeasured(Reason.UNREADABLE, detail)
-            yield lines
-        yield [unfinished + (decoder.decode(b"", final=True) if decoder else "")]
+            yield Block(unfinished + whole + newline if newline else "")
+            unfinished = rest if newline else unfinished + rest
+        yield Block(unfinished + (decoder.decode(b"", final=True) if decoder else ""))
     except UnicodeError:
         raise _not_text(name) from None
-
-
-def trimmed(lines: list[str]) -> list[str]:
-    return list(filter(None, map(str.strip, lines)))

@@ -2,11 +2,15 @@ import statistics
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from intake_audit.measure import text
 from intake_audit.measure.sites.folder import Folder
+from intake_audit.measure.steps.stream import Block, Context
+from intake_audit.measure.steps.texts import match
+from intake_audit.records import Rule
+from intake_audit.shapes import PATTERN
 from tests.driving import measure, measure_all, outcome, rule, write
 
 HOURS, SET = {"unit": "hours"}, {"kind": "set"}
@@ -46,6 +50,20 @@ def test_the_result_does_not_depend_on_where_batches_end(tmp_path, monkeypatch, 
     rules = [rule(steps, probe={"file": "f", "then": steps.split()}) for steps in expected]
     measured = measure_all(write(tmp_path, {"f": "\r\n".join(map(str, numbers))}), rules)
     assert {name: outcome(found) for name, found in measured.items()} == expected
+
+
+PATTERN_PARTS = r"a,b,1, ,\d,\w,\S,\s,\W,\b,\.,.,^,$,+,*,?,|,(a),(b*),(?:1),[a-b],[^a],(?=a),(?i:A)"
+
+
+@given(
+    st.lists(st.sampled_from(PATTERN_PARTS.split(",")), min_size=1, max_size=4).map("".join),
+    st.text("ab1. \n\r\t한", max_size=30),
+)
+@settings(max_examples=2000)
+def test_matching_in_a_whole_block_is_matching_each_line(pattern, lines):
+    assume(not PATTERN.mistake(pattern))
+    context, block = Context(Rule("f"), empty_ok=True), Block(lines)
+    assert list(match(iter([block]), pattern, context)) == list(match(iter([list(block)]), pattern, context))
 
 
 def test_the_evidence_shows_the_spread_behind_one_number(tmp_path):

@@ -34,7 +34,7 @@ def _measure(jobs: Sequence[Job], visit: Visit) -> None:
                 job.fail(Unmeasured(Reason.UNREADABLE, detail))
         output = stdout if stdout.seek(0, 2) else stderr
         output.seek(0)
-        feed_all(jobs, map(text.trimmed, text.read_lines(output, "The output", jobs[0].probe.get("encoding"))))
+        feed_all(jobs, text.read_blocks(output, "The output", jobs[0].probe.get("encoding")))
     finish_all(jobs)
 
 

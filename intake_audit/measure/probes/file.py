@@ -38,13 +38,12 @@ def _batches(
     content = visit.configs.already_read(real)
     with visit.root.open(real) if content is None else nullcontext(io.BytesIO(content)) as file:
         before = 0
-        for lines in text.read_lines(file, name, encoding):
-            if numbered and before + len(lines) <= _NUMBERED_LINES:
-                trimmed = enumerate(map(str.strip, lines), before + 1)
-                yield [placed(line, f"{name}:{number}") for number, line in trimmed if line]
-            else:
-                yield text.trimmed(lines)
-            before += len(lines)
+        for block in text.read_blocks(file, name, encoding):
+            lines = block.text.split("\n") if numbered else []
+            numbered = numbered and before + len(lines) <= _NUMBERED_LINES
+            trimmed = enumerate(map(str.strip, lines), before + 1)
+            yield [placed(line, f"{name}:{number}") for number, line in trimmed if line] if numbered else block
+            before += len(lines) - 1
 
 
 def _measure(jobs: Sequence[Job], visit: Visit) -> None:

@@ -11,6 +11,7 @@ from intake_audit.measure import text
 from intake_audit.measure.job import Job, together
 from intake_audit.measure.probes.config import KEY, look_up
 from intake_audit.measure.probes.kind import ENCODING, ProbeKind, Visit
+from intake_audit.measure.steps.stream import Block
 from intake_audit.measure.urls import split_url
 from intake_audit.measure.variables import VARIABLE, expand, variable_mistake
 from intake_audit.records import Probe
@@ -53,7 +54,7 @@ def _measure(jobs: Sequence[Job], visit: Visit) -> None:
             encoding = job.probe.get("encoding")
             body = text.decode(response.body, place, encoding)
             if "key" not in job.probe:
-                job.finish(text.trimmed(body.split("\n")))
+                job.finish(Block(body))
                 continue
             if encoding not in documents:
                 documents[encoding] = formats.parse("json", Source(f"{place} body", body))

@@ -8,10 +8,11 @@ of many rules.
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from intake_audit.errors import Reason, Unclear, Unmeasured, excerpt
@@ -20,7 +21,28 @@ from intake_audit.records import Rule
 from intake_audit.values.scalars import amount_of
 from intake_audit.values.units import UNITS, Amount, Unit, convert
 
-Batch = list[Any]
+
+class Block(Sequence[str]):
+    """A batch of lines, trimmed and without blank ones. They are cut out of its text only if a step needs them so."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return list(filter(None, map(str.strip, self.text.split("\n"))))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._lines[index]
+
+
+Batch = Sequence[Any]
 Stream = Iterator[Batch]
 _BARE = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?")
 _MICROSECOND = Unit(UNITS["seconds"].dimension, Fraction(1, 10**6))

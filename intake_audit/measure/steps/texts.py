@@ -7,8 +7,10 @@ from operator import itemgetter
 
 from intake_audit.errors import Reason, Unmeasured, excerpt
 from intake_audit.formats.document import Placed, placed
-from intake_audit.measure.steps.stream import Batch, Context, InUnit, Stream
+from intake_audit.measure.steps.stream import Batch, Block, Context, InUnit, Stream
 from intake_audit.values.units import plain_number
+
+_WITHIN_WORDS = r"(?:\\[dw]|\\[!-/:-@[-`{-~]|\(\?:|\((?!\?)|(?![\\.^$(])[!-~])*+"
 
 
 def as_text(value: object) -> str:
@@ -29,23 +31,40 @@ def _from_same_place(text: str, source: str) -> str:
     return placed(text, source.place, source.convention) if isinstance(source, Placed) else text
 
 
-def match(stream: Stream, pattern: str, context: Context) -> Stream:
-    compiled, first_value, matched = re.compile(pattern), None, False
+def _first_matches(batch: Batch, compiled: re.Pattern[str]) -> list[str]:
     group = min(compiled.groups, 1)
+    try:
+        hits = list(filter(None, map(compiled.search, batch)))
+    except TypeError:
+        hits = list(filter(None, map(compiled.search, _texts(batch))))
+    kept = list(map(itemgetter(group), hits))
+    if group and None in kept:  # The group took no part in the match, as in `(a)|b`.
+        hits = [hit for hit in hits if hit[group] is not None]
+        kept = [hit[group] for hit in hits]
+    if hits and isinstance(hits[0].string, Placed):
+        kept = [_from_same_place(text, hit.string) for text, hit in zip(kept, hits, strict=True)]
+    return kept
+
+
+def _for_whole_blocks(compiled: re.Pattern[str], flags: int) -> re.Pattern[str] | None:
+    """A pattern that can see neither white space nor a line's ends finds the same in uncut text, and much faster."""
+    if compiled.groups > 1 or compiled.match("") or not re.fullmatch(_WITHIN_WORDS, compiled.pattern):
+        return None
+    return re.compile(rf"{'(?:' if compiled.groups else '('}{compiled.pattern})[^\n]*+", flags)
+
+
+def match(stream: Stream, pattern: str, context: Context) -> Stream:
+    compiled, had_values, matched = re.compile(pattern), False, False
+    by_ascii = {False: _for_whole_blocks(compiled, 0), True: _for_whole_blocks(compiled, re.ASCII)}
     for batch in stream:
-        try:
-            hits = list(filter(None, map(compiled.search, batch)))
-        except TypeError:
-            hits = list(filter(None, map(compiled.search, _texts(batch))))
-        kept = list(map(itemgetter(group), hits))
-        if group and None in kept:  # The group took no part in the match, as in `(a)|b`.
-            hits = [hit for hit in hits if hit[group] is not None]
-            kept = [hit[group] for hit in hits]
-        if hits and isinstance(hits[0].string, Placed):
-            kept = [_from_same_place(text, hit.string) for text, hit in zip(kept, hits, strict=True)]
-        matched, first_value = matched or bool(kept), first_value or batch[:1]
+        kept = None
+        if isinstance(batch, Block) and (whole := by_ascii[batch.text.isascii()]):
+            kept = whole.findall(batch.text)
+        if kept is None or not all(kept):  # `findall` gives "" for a group that took no part.
+            kept = _first_matches(batch, compiled)
+        matched, had_values = matched or bool(kept), had_values or bool(batch)
         yield kept
-    if first_value and not matched and not context.empty_ok:
+    if had_values and not matched and not context.empty_ok:
         raise Unmeasured(
             Reason.NOT_FOUND,
             f"The pattern {excerpt(pattern, 200)} matches none of the values. "
