@@ -375,7 +375,8 @@ def _too_deep(document: object) -> bool:
 def locate_fault(text: str) -> json.JSONDecodeError:
     """Finds what the decoder's hooks refused: they are not told where they are."""
     open_keys: list[set[str]] = []
-    for token in re.finditer(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[][{}]|-?(?:Infinity|NaN|\d[\d.eE+-]*)', text):
+    number = r"-?(?:Infinity|NaN|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"
+    for token in re.finditer(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[][{}]|' + number, text, re.ASCII):
         try:
             if token[2]:
                 key = json.loads(token[1])

@@ -145,6 +145,7 @@ def test_values_read_as_people_write_them(value, more, english, korean):
     ("1e999", "1e1000", "1,000 digits"),
     ('{"a": 1, "b": 1}', '{"a": 1,\n"a": 1}', "line 2, column 1"),
     ("0", "NaN", "NaN"),
+    ("1E999", "1E9999E3", "1,000 digits"),
     ("[1]", "[1,\n]", "comma"),
     ("[1]", "// note\n[1]", "comments"),
 ], ids=lambda text: text[:12])  # fmt: skip

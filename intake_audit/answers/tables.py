@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,19 +24,20 @@ class Cell(NamedTuple):
     flaw: str | None = None
 
 
-Row = tuple[int, dict[int, Cell]]  # Its number, and the cells that are not empty, by column.
+class Row(NamedTuple):
+    number: int
+    cells: dict[int, Cell]  # Those that are not empty, by column.
+    width: int = 0  # In a CSV, a row wider than its header has a separator that was typed unquoted.
 
 
 class Sheet(NamedTuple):
     rows: list[Row]
     place: Callable[[int, int], str]
-    width_matters: bool = False  # In a CSV, a cell beyond the header means that a separator was typed unquoted.
 
 
 class _Header(NamedTuple):
     labels: list[int]
     answers: list[int]
-    width: int
 
 
 def limited(rows: Iterable[Row], name: str, room: int = MAX_ROWS) -> list[Row]:
@@ -56,22 +58,21 @@ def _header(cells: dict[int, Cell]) -> _Header | None:
     if answer is None:
         return None
     labels = [column for wanted in NAME_HEADERS + QUESTION_HEADERS for column, word in words.items() if word == wanted]
-    return _Header(labels, [column for column, word in words.items() if word == answer], max(cells)) if labels else None
+    return _Header(labels, [column for column, word in words.items() if word == answer]) if labels else None
 
 
 def _under_headers(sheet: Sheet) -> Iterator[Entry]:
-    header = None
-    for number, cells in sheet.rows:
+    header, header_width = None, 0
+    for number, cells, width in sheet.rows:
         if found := _header(cells):  # Each section may have a header of its own.
-            header = found
+            header, header_width = found, width
         elif header:
             labels = tuple(str(cells[column].value) for column in header.labels if column in cells)
-            spills = sheet.width_matters and max(cells) > header.width == header.answers[-1]
             for column in header.answers:
                 value, flaw = cells.get(column, Cell(None))
-                if spills and value is not None:
+                if width > header_width and max(cells) > column and value is not None:
                     value = ", ".join(str(cell.value).strip() for index, cell in cells.items() if index >= column)
-                    flaw = "it runs on into cells that have no header; put it in quotes"
+                    flaw = "its row has more cells than the header; put it in quotes"
                 if labels or value is not None:
                     yield Entry(labels, Typed(value, sheet.place(number, column), flaw))
 
@@ -80,21 +81,21 @@ def _form(sheet: Sheet, matcher: Matcher | None, name: str) -> list[Entry]:
     def fields_in(cells: dict[int, Cell]) -> list[int]:
         return [column for column, cell in cells.items() if matcher is None or matcher.field_of([str(cell.value)])]
 
-    top = next((index for index, (_, cells) in enumerate(sheet.rows) if fields_in(cells)), None)
+    top = next((index for index, row in enumerate(sheet.rows) if fields_in(row.cells)), None)
     if top is None:
         return []
-    (_, labels), *below = sheet.rows[top:]
+    (_, labels, header_width), *below = sheet.rows[top:]
     first = min(labels)
-    names_go_down = matcher is not None and any(fields_in(cells) == [first] for _, cells in below[:20])
+    names_go_down = matcher is not None and any(fields_in(row.cells) == [first] for row in below[:20])
     if not below or names_go_down or (len(labels) == 2 and fields_in(labels) == [first]):
         return []
-    number, cells = below[0]
+    number, cells, width = below[0]
     if below[1:]:
         if matcher is None:
             return []
-        place = sheet.place(below[1][0], first)
+        place = sheet.place(below[1].number, first)
         raise BadInput(f"{place}: a second row of answers; keep the one row that counts in a copy of {name}")
-    spills = sheet.width_matters and max(cells) > max(labels)
+    spills = width > header_width and max(cells) > max(labels)
     flaw = "its row has more cells than the header" if spills else None
     answers = {column: cells.get(column, Cell(None)) for column in labels}
     return [
@@ -104,20 +105,26 @@ def _form(sheet: Sheet, matcher: Matcher | None, name: str) -> list[Entry]:
 
 
 def _has_header(sheet: Sheet) -> bool:
-    return any(_header(cells) for _, cells in sheet.rows)
+    return any(_header(row.cells) for row in sheet.rows)
 
 
 def read_sheets(sheets: list[Sheet], matcher: Matcher | None, name: str) -> list[Entry]:
     """With no matcher, as when rules are drafted, any label names a field."""
     headed = list(map(_has_header, sheets))
-    entries = [entry for sheet, has in zip(sheets, headed, strict=True) if has for entry in _under_headers(sheet)]
-    if not any(headed):
-        entries = [entry for sheet in sheets for entry in _form(sheet, matcher, name)]
-        if not entries:
-            raise BadInput(
-                f"{name}: no row has the headers “field” (or “question”) and “answer”, and the fields are not across "
-                "the top either; add those two headers above the answers"
-            )
+    entries: list[Entry] = []
+    for sheet, has_header in zip(sheets, headed, strict=True):
+        if has_header:
+            entries += _under_headers(sheet)
+        elif not any(headed):
+            entries += _form(sheet, matcher, name)
+        elif matcher:
+            with suppress(BadInput):  # Beside real answers, many rows under the fields' names are lists to choose from.
+                entries += _form(sheet, matcher, name)
+    if not entries and not any(headed):
+        raise BadInput(
+            f"{name}: no row has the headers “field” (or “question”) and “answer”, and the fields are not across "
+            "the top either; add those two headers above the answers"
+        )
     return entries
 
 
@@ -133,12 +140,12 @@ def read_delimited(text: str, matcher: Matcher | None, name: str) -> list[Entry]
     refusals = []
     for separator in separators_in(text):
         rows = (
-            (line, {column: _text_cell(cell) for column, cell in enumerate(cells, 1) if cell.strip()})
+            Row(line, {column: _text_cell(cell) for column, cell in enumerate(cells, 1) if cell.strip()}, len(cells))
             for line, cells in read_rows(text, separator, name)
             if not (line == 1 and cells[0].startswith("sep="))
         )
         try:
-            sheet = Sheet(limited(rows, name), lambda line, _column: f"{name}:{line}", width_matters=True)
+            sheet = Sheet(limited(rows, name), lambda line, _column: f"{name}:{line}")
         except BadInput as refusal:
             refusals.append(refusal)
             continue
@@ -147,7 +154,7 @@ def read_delimited(text: str, matcher: Matcher | None, name: str) -> list[Entry]
         forms.append(sheet)
 
     def fields_across(sheet: Sheet) -> int:
-        rows = (cells.values() for _, cells in sheet.rows[: 20 if matcher else 1])
+        rows = (row.cells.values() for row in sheet.rows[: 20 if matcher else 1])
         return max((sum(not matcher or bool(matcher.field_of([c.value])) for c in cells) for cells in rows), default=0)
 
     best = max(forms, key=fields_across, default=None)

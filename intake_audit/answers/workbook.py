@@ -80,7 +80,7 @@ def _rows(book: Any, sheet: Any) -> Iterator[Row]:
                 if raw["value"] is not None and str(raw["value"]).strip()
             }
             if cells:
-                yield number, cells
+                yield Row(number, cells)
 
 
 def _sheets(data: bytes, name: str) -> Iterator[Sheet]:

@@ -42,6 +42,8 @@ SAVED = {
     ),
     "numbered.tsv": ("id\tquestion\tresponse\r1\thow long\t30\r2\tWhere?\tZürich".encode("utf-16"), "numbered.tsv:2"),
     "sections.csv": ("field,answer\nStorage,\nkeep_days,30\n\nanswer,field\nZürich,city\n,city\n", "sections.csv:3"),
+    "notes.csv": ("field,answer,\nkeep_days,30,ask ops\ncity,Zürich,\n", "notes.csv:2"),
+    "mixed.xlsx": (workbook(ROWS[::2], [["keep_days"], [30]], [["city"], ["Bern"], ["Chur"]]), "S1!A2"),
     "form.csv": ("Timestamp;How long?;Where?\n2026-01-01;30;Zürich\n", "form.csv:2"),
     "a.yml": ("---\ncity: Zürich\nkeep_days: 30  # roughly\n", "a.yml:3"),
     "a.json": ('\ufeff{\r\n"keep_days": 30.0,\r\n"city": "Zürich",\r\n}', "a.json:2"),
@@ -58,6 +60,7 @@ def test_a_saved_file_gives_its_answers_with_their_places(tmp_path, name):
 
 @pytest.mark.parametrize(("name", "content"), [
     ("twice.csv", "field,answer\nkeep_days,30\nKeep days,60\n"), ("twice.json", '{"keep_days": 30, "keep_days": 60}'),
+    ("shifted.csv", "field,answer,note\nkeep_days,30,5,\n"),
     ("spills.csv", "field,answer\nkeep_days,30,5\n"), ("error.csv", "field,answer\nkeep_days,#REF!\n"),
     ("tag.yaml", "keep_days: !env D"),
     *[("a.xlsx", workbook([ROWS[0], ["keep_days", cell]])) for cell in ("=15*2", "#DIV/0!",
@@ -66,6 +69,11 @@ def test_a_saved_file_gives_its_answers_with_their_places(tmp_path, name):
 def test_a_doubtful_cell_is_unclear(tmp_path, name, content):
     run = audit(write(tmp_path, {name: content}), RULES[:1], None, facts=FACTS, files=[name])
     assert run.audit.checks[0].reason == "unclear_answer"
+
+
+def test_a_password_in_an_answer_is_not_kept(tmp_path):
+    run = audit(tmp_path, [rule()], {"f": "mysql://app:s3cret@db/shop"}, facts={})
+    assert run.audit.checks[0].finding["answer"] == "mysql://app:***@db/shop"
 
 
 def test_a_later_file_wins_but_its_blanks_do_not(tmp_path):
