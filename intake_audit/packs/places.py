@@ -25,6 +25,7 @@ _NO_CONFIG = re.compile(
     r"|^(?:proc|sys|dev|run|boot|tmp|lib|lib64|snap|usr/(?:share|lib|include|src)|var/(?:cache|tmp|lib/(?:docker|dpkg)))$"
 )
 _NOT_LIVE = re.compile(r"[._-](?:example|sample|dist|template|bak|old|orig|lock|schema)\b")
+_NAMED_AS_CONFIG, _ALSO_DATA = re.compile(r"conf|setting|\betc/|\bapp\w*\.", re.IGNORECASE), ("json", "xml", "yaml")
 _VERSION_FILE = re.compile(r"(?:[\w-]+[._-])?(?:version|release)(?:\.txt)?|\.version")
 _SECRET = re.compile(
     r"pass(?:w(?:or)?d|phrase)?$|secret|token$|credential|pwd$|(?:api|private|access|secret|app)key$|salt$"
@@ -82,7 +83,7 @@ class Search:
                 self._fields_by_word[word].add(field)
 
     def files(self) -> list[str]:
-        """Those that may be config, the shallowest first."""
+        """Those that may be config, the likeliest first."""
         folders, files = [""], list[str]()
         for folder in folders:
             try:
@@ -96,6 +97,7 @@ class Search:
             folders += wanted
             self.skipped["folders of libraries, caches or the system"] += len(inner) - len(wanted)
             files += self._likely([path for path, entry in paths if entry != FOLDER])
+        files.sort(key=lambda path: (not _NAMED_AS_CONFIG.search(path), _kind_of(path) in _ALSO_DATA))
         self.skipped[f"files past the first {MOST_FILES:,}"] += len(files[MOST_FILES:])
         return files[:MOST_FILES]
 
@@ -105,7 +107,7 @@ class Search:
         for path, kind in zip(paths, kinds, strict=True):
             if kind is None:
                 self.skipped["files whose name is no config's"] += 1
-            elif counts[kind] > _MOST_ALIKE:
+            elif counts[kind] > _MOST_ALIKE and not _NAMED_AS_CONFIG.search(posixpath.basename(path)):
                 self.skipped[f"data files, over {_MOST_ALIKE} of a kind in one folder"] += 1
             elif _NOT_LIVE.search(posixpath.basename(path).lower()):
                 self.skipped["examples, backups and lock files"] += 1

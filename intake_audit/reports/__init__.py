@@ -14,6 +14,7 @@ from intake_audit.runs.history import LETTERS
 from intake_audit.wording import words_for
 
 PAGE, MARKDOWN = "intake_report.html", "intake_report.md"
+_MOST_MARKS = 24_000  # In all the strips together: a long page shows fewer runs, so that it still opens at once.
 _MISMATCHES_FIRST = {MISMATCH: 0, UNANSWERED: 1, UNVERIFIABLE: 2, IN_RANGE: 3, EXACT: 4}
 
 
@@ -41,12 +42,17 @@ def render_reports(outcome: Outcome) -> dict[str, bytes]:
     words, verdict_of = words_for(lang), {letter: verdict for verdict, letter in LETTERS.items()}
     rows = [row_of(check, audit.waived.get(check.rule.name), lang) for check in audit.checks]
     urgent = sorted(rows, key=lambda row: _MISMATCHES_FIRST[row.verdict])
+    shown_runs = max(3, _MOST_MARKS // max(len(rows), 1))
 
     @cache
     def strip(letters: str) -> Markup:
-        verdicts = [verdict_of.get(letter, "") for letter in letters]
+        verdicts = [verdict_of.get(letter, "") for letter in letters[-shown_runs:]]
         return Markup(
-            render("strip.html.j2", w=words, runs=zip(map(when, outcome.history.times), verdicts, strict=True)).decode()
+            render(
+                "strip.html.j2",
+                w=words,
+                runs=zip(map(when, outcome.history.times[-shown_runs:]), verdicts, strict=True),
+            ).decode()
         )
 
     values = {
