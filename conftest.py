@@ -14,7 +14,7 @@ import pytest
 
 from intake_audit.check_ledger import CODES
 from intake_audit.errors import BadInput
-from intake_audit.options import Options
+from intake_audit.options import NO_WORKERS, Options
 from intake_audit.plugin import AUDIT
 from intake_audit.reconcile import VERDICTS, to_json
 from intake_audit.records import Audit, Check
@@ -22,6 +22,7 @@ from intake_audit.reports.terminal import Line, run_lines, terminal_width
 
 HERE = Path(__file__).resolve().parent
 MOST_FAILURE_SECTIONS = 20  # pytest's time for them grows with the square of their number.
+NOT_WRITTEN = "No report was written, since the checks did not run to their end. Earlier outputs are left alone."
 MEANINGS = (
     "the answer and the fact are equal",
     "the fact is within what the answer allows",
@@ -46,9 +47,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if getattr(config.option, "numprocesses", None) or getattr(config.option, "tx", None):
         paths = [Path(config.invocation_params.dir, arg.partition("::")[0]).resolve() for arg in config.args]
         if any(path == HERE or path.is_relative_to(HERE / "audit") for path in paths):
-            raise pytest.UsageError(
-                "-n would measure the site once in every worker; for many sites, use `intake-audit fleet`"
-            )
+            raise pytest.UsageError(NO_WORKERS)
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
@@ -77,6 +76,8 @@ def _audit(config: pytest.Config) -> Audit | None:
             config.stash[AUDIT] = _check_site(config)
         except BadInput as error:
             config.stash[AUDIT] = error
+        except KeyboardInterrupt:
+            pytest.exit(NOT_WRITTEN, pytest.ExitCode.INTERRUPTED)
     audit = config.stash[AUDIT]
     return audit if isinstance(audit, Audit) else None
 
@@ -148,9 +149,7 @@ def _finish(session: pytest.Session, audit: Audit, width: int) -> list[Line]:
 
     whole = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
     if session.config.option.collectonly or session.exitstatus not in whole:
-        return [
-            Line("No report was written, since the checks did not run to their end. Earlier outputs are left alone.")
-        ]
+        return [Line(NOT_WRITTEN)]
     try:
         outcome = write_run(audit, Options.of(session.config.option))
     except BadInput as error:

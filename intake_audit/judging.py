@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from intake_audit.errors import Reason, Unclear, excerpt
+from intake_audit.options import PROBE_FAILED
 from intake_audit.reconcile import (
     EXACT,
     IN_RANGE,
@@ -20,7 +21,6 @@ from intake_audit.records import Check, Json, Measured, Rule, Typed
 from intake_audit.values.reading import align, as_number, read_answer, require_plain
 from intake_audit.values.scalars import Dated, as_typed
 
-PROBE_FAILED = "probe_failed"
 _NO_ANSWER = "The questionnaire leaves this open. Ask who decides it."
 _NOT_COMPARABLE = (
     "The kind {} cannot compare these two values. Check the rule's kind, or measure the value more exactly."

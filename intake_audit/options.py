@@ -9,7 +9,9 @@ from typing import Any
 from intake_audit.errors import did_you_mean
 from intake_audit.reconcile import MISMATCH, VERDICTS
 
-GATES = (*VERDICTS, "probe_failed")
+PROBE_FAILED = "probe_failed"
+GATES = (*VERDICTS, PROBE_FAILED)
+NO_WORKERS = "-n would measure the site once in every worker; for many sites, use `intake-audit fleet`"
 
 
 @dataclass(frozen=True)

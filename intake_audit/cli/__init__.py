@@ -10,6 +10,7 @@ from importlib import import_module
 
 from intake_audit.cli.parser import build_parser
 from intake_audit.errors import BAD_INPUT, INTERRUPTED, WRONG_COMMAND_LINE, BadInput, printable
+from intake_audit.options import NO_WORKERS
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     cut = given.index("--") if "--" in given and given[0] in ("run", "fleet") else len(given)
     arguments = parser.parse_args(given[:cut])
     arguments.extra = given[cut + 1 :]
+    if given[0] == "run" and any(word.startswith(("-n", "--numprocesses", "--tx")) for word in arguments.extra):
+        parser.error(NO_WORKERS)
     module, _, function = arguments.command.partition(".")
     gc.set_threshold(200_000, 30, 30)  # Nearly all that a run makes lives to its end, so looking is wasted.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job cleans up like Ctrl-C.

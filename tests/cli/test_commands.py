@@ -21,6 +21,7 @@ JOB = {"rules.json": RULES, "answers.json": {"a": 1, "칸": 1}, "site": None}
     ({"a": "2"}, ["--waivers=w.json"], 0), ({"a": "2"}, ["--", "-k", "칸", "--json-report"], 1),
     ({}, ["--fail-on=mismach"], 2),
     ({}, ["--", "--no-such-flag"], 2), ({}, ["--site=site", "--facts=x"], 2), ({}, ["--site=gone"], 3),
+    ({}, ["--", "-n2"], 2),
     ({}, ["--since=gone"], 3),
     ({}, ["--out-dir=rules.json/out"], 3), ({}, ["--junit-xml=answers.json"], 3), ({}, ["--site=."], 3),
 ])  # fmt: skip

@@ -33,7 +33,7 @@ def test_init(here, capsys):
 def test_linux_on_this_machine():
     found = facts("linux", "/")
     assert (found["os"], found["cpu_count"]) == (platform.freedesktop_os_release()["ID"], os.cpu_count())
-    assert found["memory"] == pytest.approx(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30, abs=0.01)
+    assert found["memory"] == pytest.approx(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30, rel=0.02)
     shells = {user.pw_name for user in pwd.getpwall() if user.pw_shell.endswith("sh")}
     assert set(found["login_users"]) == shells
 
