@@ -15,9 +15,9 @@ import pytest
 from intake_audit.check_ledger import CODES
 from intake_audit.errors import BadInput
 from intake_audit.options import NO_WORKERS, Options
-from intake_audit.plugin import AUDIT
+from intake_audit.plugin import AUDIT, Case
 from intake_audit.reconcile import VERDICTS, to_json
-from intake_audit.records import Audit, Check
+from intake_audit.records import Audit
 from intake_audit.reports.terminal import Line, run_lines, terminal_width
 
 HERE = Path(__file__).resolve().parent
@@ -86,19 +86,19 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if metafunc.definition.path.parent != HERE / "audit":
         return
     audit = _audit(metafunc.config)
-    if "check" in metafunc.fixturenames:
+    if "case" in metafunc.fixturenames:
         marks = {verdict: [getattr(pytest.mark, verdict)] for verdict in VERDICTS}
-        checks = audit.checks if audit else ()
-        metafunc.parametrize("check", [pytest.param(check, marks=marks[check.verdict]) for check in checks])
+        cases = [Case(check, audit) for check in audit.checks] if audit else []
+        metafunc.parametrize("case", [pytest.param(case, marks=marks[case.check.verdict]) for case in cases])
     else:
         metafunc.parametrize("code", CODES if audit and audit.ledger is not None else ())
 
 
 def pytest_make_parametrize_id(val: object) -> str | None:
     """pytest would escape a Korean name, and then -k and JUnit lose it. An ASCII locale needs it escaped."""
-    if not isinstance(val, Check):
+    if not isinstance(val, Case):
         return None
-    name = val.rule.name
+    name = val.check.rule.name
     return name if name.isprintable() and sys.getfilesystemencoding() == "utf-8" else ascii(name)[1:-1]
 
 
@@ -133,8 +133,8 @@ def pytest_runtest_makereport(
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_json_runtest_metadata(item: pytest.Item, call: pytest.CallInfo[None]) -> Any:
-    check = getattr(item, "callspec", None) and item.callspec.params.get("check")  # type: ignore[attr-defined]
-    return json.loads(to_json(check.finding)) if isinstance(check, Check) and call.when == "call" else {}
+    case = getattr(item, "callspec", None) and item.callspec.params.get("case")  # type: ignore[attr-defined]
+    return json.loads(to_json(case.check.finding)) if isinstance(case, Case) and call.when == "call" else {}
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -3,15 +3,13 @@
 import pytest
 
 from intake_audit.errors import printable
-from intake_audit.plugin import AUDIT
+from intake_audit.plugin import Case
 from intake_audit.reconcile import MISMATCH, UNANSWERED, UNVERIFIABLE
-from intake_audit.records import Audit, Check
 from intake_audit.reports.terminal import explain
 
 
-def test_field(check: Check, request: pytest.FixtureRequest) -> None:
-    audit = request.config.stash[AUDIT]
-    assert isinstance(audit, Audit)
+def test_field(case: Case) -> None:
+    check, audit = case
     if check.rule.name in audit.failing:
         pytest.fail(explain(check, audit), pytrace=False)
     if check.verdict == MISMATCH:

@@ -32,6 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status: int = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
         sys.stdout.flush()
+        gc.freeze()  # Or Python would look through it all once more, on its way out.
     except BadInput as error:
         print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
         return BAD_INPUT
