@@ -4,6 +4,7 @@ Nothing here acts until a check in audit/ is collected, so `pytest tests` measur
 """
 
 import json
+import os
 import sys
 from collections.abc import Generator
 from contextlib import nullcontext
@@ -20,7 +21,7 @@ from intake_audit.reconcile import VERDICTS, to_json
 from intake_audit.records import Audit
 from intake_audit.reports.terminal import Line, run_lines, terminal_width
 
-HERE = Path(__file__).resolve().parent
+HERE = Path(__file__).parent  # Not resolved, since pytest does not resolve the paths that this is compared with.
 MOST_FAILURE_SECTIONS = 20  # pytest's time for them grows with the square of their number.
 NOT_WRITTEN = "No report was written, since the checks did not run to their end. Earlier outputs are left alone."
 MEANINGS = (
@@ -45,7 +46,7 @@ def pytest_configure(config: pytest.Config) -> None:
     for verdict, meaning in zip(VERDICTS, MEANINGS, strict=True):
         config.addinivalue_line("markers", f"{verdict}: {meaning}")
     if getattr(config.option, "numprocesses", None) or getattr(config.option, "tx", None):
-        paths = [Path(config.invocation_params.dir, arg.partition("::")[0]).resolve() for arg in config.args]
+        paths = [Path(os.path.abspath(arg.partition("::")[0])) for arg in config.args]
         if any(path == HERE or path.is_relative_to(HERE / "audit") for path in paths):
             raise pytest.UsageError(NO_WORKERS)
 
@@ -59,7 +60,7 @@ def _check_site(config: pytest.Config) -> Audit:
 
     options = Options.of(config.option)
     bare = not (options.answers or options.rules or options.site or options.facts)
-    if bare and Path.cwd().resolve() == HERE and not (HERE / "answers.json").exists() and not (HERE / "site").exists():
+    if bare and HERE.samefile(".") and not (HERE / "answers.json").exists() and not (HERE / "site").exists():
         try:
             gen_site.write_sample(HERE)
         except gen_site.RefusedError as refusal:

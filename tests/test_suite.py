@@ -70,6 +70,11 @@ def test_these_write_no_report(checkout, arguments, status, said):
     assert not {"report.json", "runs"} & {path.name for path in checkout.path.iterdir()}
 
 
+def test_a_checkout_behind_a_symlink(checkout, tmp_path):
+    (tmp_path / "link").symlink_to(checkout.path)
+    checkout.runpytest_subprocess(tmp_path / "link/audit").assert_outcomes(passed=4, failed=3, skipped=2)
+
+
 def test_the_customers_code_is_never_run_and_a_korean_name_can_be_selected(checkout, tmp_path):
     job = write(tmp_path, {
         "site/conftest.py": "open(__file__ + '.ran', 'w')", "site/V": "1",
