@@ -50,6 +50,7 @@ def test_a_root_script_needs_only_the_standard_library_of_python_3_9(script):
 
 WITHOUT = """
 import os, signal, sys
+os.supports_dir_fd.clear()
 import pytest, tarfile, subprocess, tempfile, shutil  # These look for themselves what the system has.
 for name in sys.argv[1].split():
     sys.modules[name] = None

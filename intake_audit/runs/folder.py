@@ -14,7 +14,7 @@ from intake_audit.errors import BadInput
 from intake_audit.runs.evidence import fingerprint
 from intake_audit.runs.kept import RUN_NAME, evidence_head, kept_runs
 
-_STAGING, _LOCK = ".intake-audit-staging", ".intake-audit-lock"
+_STAGING, _LOCK, _FACTS_COPY = ".intake-audit-staging", ".intake-audit-lock", "facts.copy"
 _TIME = "%Y-%m-%dT%H%M%S.%f%z"
 
 
@@ -39,7 +39,7 @@ def written_by_us(folder: Path, name: str) -> bool:
             with suppress(BadInput, KeyError, TypeError):
                 if evidence_head(place)["sha256"][name] == found:
                     return True
-        return found == fingerprint((folder / _STAGING / f"{name}.placed").read_bytes())
+        return found == fingerprint((folder / _STAGING / _FACTS_COPY).read_bytes())
     return False
 
 
@@ -98,11 +98,9 @@ def write_outputs(folder: Path, outputs: Mapping[str, bytes], run: Mapping[str, 
             raise BadInput(f"{folder / name}: is a folder, where an output belongs; name another --out-dir")
     try:
         shutil.rmtree(staging, ignore_errors=True)  # A killed run's.
-        # With no run folder to vouch for facts.json, this copy does until its evidence is in place too.
-        _write_all(
-            staging,
-            outputs if run or "facts.json" not in outputs else {**outputs, "facts.json.placed": outputs["facts.json"]},
-        )
+        _write_all(staging, outputs)
+        if "facts.json" in outputs:  # After a kill, this vouches for facts that are in place before their evidence.
+            (staging / _FACTS_COPY).write_bytes(outputs["facts.json"])
         if run:
             hidden, kept = folder / "runs" / _STAGING, folder / "runs" / _next_run_name(folder)
             shutil.rmtree(hidden, ignore_errors=True)
