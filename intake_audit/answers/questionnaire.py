@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from intake_audit.delimited import write_rows
 from intake_audit.errors import Reason, excerpt
@@ -15,7 +15,13 @@ from intake_audit.values.units import UNITS
 from intake_audit.wording import Words, columns_of, words_for
 
 _WIDTHS = {"field": 26, "question": 58, "answer": 30, "hint": 44, "owner": 16}
-_TITLE_ROWS, _LINE_HEIGHT, _CELL_LIMIT = 2, 15, 32_767
+_HEADER_ROW, _LINE_HEIGHT, _CELL_LIMIT = 2, 15, 32_767
+_TEXT: dict[str, object] = {"text_wrap": True, "valign": "vcenter", "indent": 1}
+_CELL = _TEXT | {"num_format": "@", "bottom": 1, "bottom_color": "#D9DEE5"}
+_ABOVE_THE_HEADER: list[tuple[int, dict[str, object]]] = [
+    (32, {"bold": True, "font_size": 16, "font_color": "#27415F"}),
+    (36, {"font_color": "#5B6675"}),
+]
 
 
 class Question(NamedTuple):
@@ -76,57 +82,47 @@ def _storable(text: str) -> str:
     return f"{text} " if text.startswith("<r>") else text  # XlsxWriter would take <r>…</r> for markup.
 
 
-def to_workbook(questions: Sequence[Question], lang: str, title: str) -> bytes:
-    """`title` is "blank" or "again"."""
+def _lay_out(book: Any, texts: Sequence[str], columns: list[str], header: list[str], name: str) -> Any:
+    """A sheet with its title, its instructions and its frozen header."""
+    sheet = book.add_worksheet(name)
+    for row, (text, (height, style)) in enumerate(zip(texts, _ABOVE_THE_HEADER, strict=True)):
+        sheet.merge_range(row, 0, row, len(columns) - 1, text, book.add_format(_TEXT | style))
+        sheet.set_row(row, height)
+    heading = book.add_format(_CELL | {"bold": True, "font_color": "#FFFFFF", "bg_color": "#27415F"})
+    for index, column in enumerate(columns):
+        sheet.set_column(index, index, _WIDTHS[column])
+        sheet.write_string(_HEADER_ROW, index, header[index], heading)
+    sheet.set_row(_HEADER_ROW, 24)
+    sheet.freeze_panes(_HEADER_ROW + 1, 0)
+    sheet.set_selection(_HEADER_ROW + 1, 2, _HEADER_ROW + 1, 2)
+    sheet.ignore_errors({"number_stored_as_text": "C1:C1048576"})
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(_HEADER_ROW)
+    return sheet
+
+
+def to_workbook(questions: Sequence[Question], lang: str, title: Literal["blank", "again"]) -> bytes:
     from xlsxwriter import Workbook
 
     words, saved = words_for(lang)["workbook"], io.BytesIO()
     columns, (header, *rows) = _table(questions, words)
     with Workbook(saved, {"in_memory": True}) as book:
-        sheet = book.add_worksheet(words["sheet"])
-        body = {
-            "text_wrap": True,
-            "valign": "vcenter",
-            "indent": 1,
-            "num_format": "@",
-            "bottom": 1,
-            "bottom_color": "#D9DEE5",
-        }
-        quiet = book.add_format(body | {"font_color": "#5B6675", "font_size": 10})
-        answer = book.add_format(body | {"bg_color": "#FFF9E3", "border": 1, "border_color": "#D8C888"})
-        styles = [quiet, book.add_format(body), answer, quiet, quiet]
-        heading = book.add_format(body | {"bold": True, "font_color": "#FFFFFF", "bg_color": "#27415F"})
-        for row, (text, height, style) in enumerate([
-            (words[title][0], 32, {"bold": True, "font_size": 16, "font_color": "#27415F"}),
-            (words[title][1], 36, {"font_color": "#5B6675", "text_wrap": True}),
-        ]):  # fmt: skip
-            sheet.merge_range(
-                row, 0, row, len(columns) - 1, text, book.add_format({"valign": "vcenter", "indent": 1} | style)
-            )
-            sheet.set_row(row, height)
-        sheet.set_row(_TITLE_ROWS, 24)
-        for index, column in enumerate(columns):
-            sheet.set_column(index, index, _WIDTHS[column])
-            sheet.write_string(_TITLE_ROWS, index, header[index], heading)
-        booleans = []
-        for number, ((rule, *_), cells) in enumerate(zip(questions, rows, strict=True), _TITLE_ROWS + 1):
+        sheet = _lay_out(book, words[title], columns, header, words["sheet"])
+        quiet = book.add_format(_CELL | {"font_color": "#5B6675", "font_size": 10})
+        answer = book.add_format(_CELL | {"bg_color": "#FFF9E3", "border": 1, "border_color": "#D8C888"})
+        styles, booleans = [quiet, book.add_format(_CELL), answer, quiet, quiet], []
+        for number, ((rule, *_), cells) in enumerate(zip(questions, rows, strict=True), _HEADER_ROW + 1):
             sheet.set_row(number, min(400, 12 + _LINE_HEIGHT * max(map(_lines, cells, _WIDTHS.values()))))
             for index, text in enumerate(cells):
                 if text:
                     sheet.write_string(number, index, _storable(text), styles[index])
                 else:
                     sheet.write_blank(number, index, None, styles[index])
-            booleans += [number] if rule.type == "boolean" and rule.kind == "exact" else []
+            if rule.type == "boolean" and rule.kind == "exact":
+                booleans.append(f"C{number + 1}")
         if booleans:
             choices = {"validate": "list", "source": words["choices"], "show_error": False}
-            sheet.data_validation(
-                booleans[0], 2, booleans[0], 2, choices | {"multi_range": " ".join(f"C{n + 1}" for n in booleans)}
-            )
-        sheet.freeze_panes(_TITLE_ROWS + 1, 0)
-        sheet.set_selection(_TITLE_ROWS + 1, 2, _TITLE_ROWS + 1, 2)
-        sheet.ignore_errors({"number_stored_as_text": f"C1:C{len(rows) + _TITLE_ROWS + 1}"})
-        sheet.hide_gridlines(2)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
-        sheet.repeat_rows(_TITLE_ROWS)
+            sheet.data_validation(booleans[0], choices | {"multi_range": " ".join(booleans)})
     return saved.getvalue()

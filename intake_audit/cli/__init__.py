@@ -1,5 +1,6 @@
 """Arguments in, exit status out. A command's code is imported only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -13,10 +14,19 @@ from intake_audit.errors import BAD_INPUT, INTERRUPTED, WRONG_COMMAND_LINE, BadI
 from intake_audit.options import NO_WORKERS
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _set_up_the_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Korean name must not crash an ASCII terminal.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job cleans up like Ctrl-C.
+    # Nearly all that a run makes lives to its end, so looking for garbage is wasted, also on the way out.
+    gc.set_threshold(200_000, 30, 30)
+    atexit.register(gc.freeze)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _set_up_the_process()
     given, parser = list(sys.argv[1:] if argv is None else argv), build_parser()
     if not given:
         parser.print_help(sys.stderr)
@@ -27,12 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if given[0] == "run" and any(word.startswith(("-n", "--numprocesses", "--tx")) for word in arguments.extra):
         parser.error(NO_WORKERS)
     module, _, function = arguments.command.partition(".")
-    gc.set_threshold(200_000, 30, 30)  # Nearly all that a run makes lives to its end, so looking is wasted.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job cleans up like Ctrl-C.
     try:
         status: int = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
         sys.stdout.flush()
-        gc.freeze()  # Or Python would look through it all once more, on its way out.
     except BadInput as error:
         print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
         return BAD_INPUT

@@ -31,7 +31,6 @@ def check_file(path: Path, limits: Limits = STANDARD, *, hashed: bool = False) -
         raise BadInput(f"{path}: {error}") from None
     finally:
         if collecting:
-            gc.freeze()
             gc.enable()
 
 
