@@ -56,15 +56,12 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 
 
 def _check_site(config: pytest.Config) -> Audit:
-    from intake_audit import gen_site, sitecheck
+    from intake_audit import sitecheck
 
     options = Options.of(config.option)
     bare = not (options.answers or options.rules or options.site or options.facts)
     if bare and HERE.samefile(".") and not (HERE / "answers.json").exists() and not (HERE / "site").exists():
-        try:
-            gen_site.write_sample(HERE)
-        except gen_site.RefusedError as refusal:
-            raise BadInput(str(refusal)) from None
+        sitecheck.write_sample(HERE)
     capture: Any = config.pluginmanager.get_plugin("capturemanager")
     with capture.global_and_fixture_disabled() if capture else nullcontext():  # For the progress bar.
         return sitecheck.check_site(options)

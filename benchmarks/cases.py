@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.delay import delayed
+from tests.ledger import making
 from tests.servers import output_of, sshd
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -155,21 +156,8 @@ def logs(folder: Path, megabytes: int) -> Iterator[Commands]:
 @contextmanager
 def ledger(folder: Path, pairs: int) -> Iterator[Commands]:
     """Chains of ten records, and a contradiction at the very end."""
-
-    def pair(left: int, right: int, decision: str) -> dict[str, object]:
-        evidence = [{"field": "name", "leftValue": f"Shop {left}", "rightValue": f"Shop {right}"}]
-        return {
-            "left": f"S:{left}",
-            "right": f"S:{right}",
-            "decision": decision,
-            "reviewer": "clerk",
-            "evidence": evidence,
-        }
-
-    records = [{"id": f"S:{n}", "source": "S", "fields": {"name": f"Shop {n}"}} for n in range(pairs)]
-    decided = [pair(n - 1, n, "match" if n % 10 else "different") for n in range(1, pairs)] + [pair(0, 9, "different")]
-    _save(folder, ledger={"version": 1, "records": records, "pairs": decided})
-    del records, decided
+    decided = [(n - 1, n, "match" if n % 10 else "different") for n in range(1, pairs)]
+    _save(folder, ledger=making.ledger(pairs, [*decided, (0, 9, "different")]))
     load = [sys.executable, "-c", "import json; json.load(open('ledger.json'))"]
     yield Commands([COMMAND, "ledger", "check", "--large", "ledger.json"], load, lambda: True, status=1)
 

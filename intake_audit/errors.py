@@ -60,6 +60,11 @@ def excerpt(value: object, width: int = 60) -> str:
     return f"“{shown}{'…' if len(text) > width else ''}”"
 
 
+def listed(texts: Iterable[str], most: int) -> str:
+    every = list(texts)
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if every[most:] else "")
+
+
 def install_hint(error: ImportError, extra: str = "") -> str:
     target = f"'.[{extra}]'" if extra else "."
     return f"This needs the Python package {error.name}. In a clone of intake-audit, run `pip install {target}`."

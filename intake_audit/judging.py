@@ -53,13 +53,14 @@ def _meaning(answer: Json, rule: Rule) -> object:
 
 def _pair(rule: Rule, given: Sequence[Typed], measured: Measured) -> _Pair:
     typed = given[0] if given else None
-    if len({str(one.value) for one in given}) > 1:
-        typed = Typed(" / ".join(as_typed(one.value) for one in given[:10]), ", ".join(one.at for one in given[:10]))
     try:
         readings = [_read(one, rule, measured.fact) for one in given]
         if readings[1:] and len({_meaning(reading, rule) for reading in readings}) > 1:
             raise Unclear("the file answers this field twice, differently")
     except Unclear as why:
+        if len({str(one.value) for one in given}) > 1:
+            some = given[:10]
+            typed = Typed(" / ".join(as_typed(one.value) for one in some), ", ".join(one.at for one in some))
         return _Pair(None, typed, str(why), measured)
     answer = readings[0] if readings else None
     if answer is not None and measured.fact is not None:
@@ -69,7 +70,7 @@ def _pair(rule: Rule, given: Sequence[Typed], measured: Measured) -> _Pair:
         except Unclear as why:
             detail = f'{excerpt(measured.fact)} cannot be read like the answer: {why}. Give the rule a "type".'
             measured = replace(measured, fact=None, reason=Reason.UNREADABLE, detail=detail)
-    return _Pair(answer, given[0] if given else None, None, measured)
+    return _Pair(answer, typed, None, measured)
 
 
 def _why_not_compared(rule: Rule, verdict: str, pair: _Pair) -> tuple[Reason | None, str | None]:

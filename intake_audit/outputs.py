@@ -9,7 +9,7 @@ from intake_audit import sitecheck
 from intake_audit.answers.questionnaire import open_questions, to_workbook
 from intake_audit.errors import BadInput, install_hint
 from intake_audit.options import Options
-from intake_audit.reconcile import same_file, to_json
+from intake_audit.reconcile import to_json
 from intake_audit.records import Audit, Measurement, Rule
 from intake_audit.reports import render_reports
 from intake_audit.reports.outcome import Outcome
@@ -17,19 +17,18 @@ from intake_audit.runs import evidence, history
 from intake_audit.runs.changes import changes_document, compare
 from intake_audit.runs.folder import locked, write_outputs, written_by_us
 from intake_audit.runs.kept import Run, fields_of, newest_run, run_in
+from intake_audit.saved import is_among, refuse_input
 
 WORKBOOK = "questions.xlsx"
-
-
-def _is_input(path: Path, options: Options) -> bool:
-    return path.exists() and any(same_file(str(path), str(given)) for given in options.input_files)
 
 
 def _workbook_name(options: Options) -> str:
     """Only a workbook that is still as we wrote it is replaced. Any other may hold someone's answers or notes."""
 
     def is_free(path: Path) -> bool:
-        return not os.path.lexists(path) or (written_by_us(path.parent, path.name) and not _is_input(path, options))
+        return not os.path.lexists(path) or (
+            written_by_us(path.parent, path.name) and not is_among(path, options.input_files)
+        )
 
     names = (WORKBOOK if number == 1 else f"questions-{number}.xlsx" for number in count(1))
     return next(name for name in names if is_free(options.folder / name))
@@ -70,7 +69,7 @@ def write_run(audit: Audit, options: Options) -> Outcome:
         changes = compare(earlier.fields, fields) if earlier else []
         editable = {"facts.json": facts, **_workbook(audit, options, notes)}
         strips = history.extended(previous or earlier, audit)
-        outcome = Outcome(audit, changes, earlier.origin if earlier else None, strips, options.folder, [], notes)
+        outcome = Outcome(audit, changes, earlier.origin if earlier else None, strips, [], notes)
         entries, rules = (
             {name: field.evidence for name, field in fields.items()},
             [check.rule for check in audit.checks],
@@ -88,7 +87,7 @@ def write_run(audit: Audit, options: Options) -> Outcome:
             "rules.json": to_json(audit.rules_file),
             history.FILE_NAME: to_json(strips.document()),
         }
-        inputs = [name for name in files if _is_input(options.folder / name, options)]
+        inputs = [name for name in files if is_among(options.folder / name, options.input_files)]
         run = write_outputs(options.folder, {name: files[name] for name in files if name not in inputs}, kept)
     assert run
     notes += [f"{options.folder / name} is an input and is left alone. This run's is in {run}." for name in inputs]
@@ -100,8 +99,7 @@ def require_no_report(options: Options) -> None:
     if (options.folder / "report.json").exists():
         raise BadInput(f"{options.folder}: holds a report, which new facts would contradict; name another --out-dir")
     for name in ("facts.json", "evidence.json"):
-        if _is_input(options.folder / name, options):
-            raise BadInput(f"{options.folder / name}: is an input, and is never written to; name another --out-dir")
+        refuse_input(options.folder / name, options.input_files)
     sitecheck.require_safe_folder(options)
 
 

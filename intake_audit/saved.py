@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from intake_audit.errors import BadInput, did_you_mean
 from intake_audit.masking import mask
-from intake_audit.reconcile import parse_json, read_bytes
+from intake_audit.reconcile import parse_json, read_bytes, same_file
 from intake_audit.records import Json
 
 FORMAT = 1
@@ -80,6 +81,15 @@ def report_mistakes(path: object, listing: str, entries: list[Json], mistakes: l
     if lines:
         more = [f"… and {len(lines) - _MOST_MISTAKES:,} more"] if lines[_MOST_MISTAKES:] else []
         raise BadInput("\n".join(map(mask, lines[:_MOST_MISTAKES] + more)))
+
+
+def is_among(path: Path, inputs: Iterable[Path]) -> bool:
+    return any(same_file(str(path), str(given)) for given in inputs)
+
+
+def refuse_input(path: Path, inputs: Iterable[Path]) -> None:
+    if is_among(path, inputs):
+        raise BadInput(f"{path}: is an input, and is never written to; name another --out-dir")
 
 
 def refuse_existing(path: Path) -> None:

@@ -21,6 +21,7 @@ from intake_audit.rules import Rules, load_rules
 from intake_audit.runs import evidence
 from intake_audit.runs.folder import require_writable, written_by_us
 from intake_audit.runs.waivers import apply_waivers, load_waivers
+from intake_audit.saved import is_among
 
 
 class Inputs(NamedTuple):
@@ -53,12 +54,20 @@ def require_safe_folder(options: Options) -> None:
     if not options.out_dir and not options.facts and site != site.parent and folder.resolve().is_relative_to(site):
         raise BadInput(f"{options.site_name}: the outputs would land inside this site; name an --out-dir outside it")
     facts = folder / "facts.json"
-    given = any(path.exists() and facts.exists() and path.samefile(facts) for path in options.input_files)
-    if os.path.lexists(facts) and not given and not written_by_us(folder, facts.name):
+    if os.path.lexists(facts) and not is_among(facts, options.input_files) and not written_by_us(folder, facts.name):
         raise BadInput(
             f"{facts}: intake-audit did not write this, so it is not overwritten; "
             f"judge by it with --facts={facts}, or move it away"
         )
+
+
+def write_sample(folder: Path) -> None:
+    from intake_audit import gen_site
+
+    try:
+        gen_site.write_sample(folder)
+    except gen_site.RefusedError as refusal:
+        raise BadInput(str(refusal)) from None
 
 
 def read_inputs(options: Options) -> Inputs:

@@ -7,7 +7,6 @@ from typing import Any
 
 from intake_audit.bundled import SUITE
 
-LANGUAGES = ("en", "ko")
 Words = dict[str, Any]
 _WIDE = re.compile("[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]")
 

@@ -8,11 +8,12 @@ from intake_audit.errors import BadInput, printable
 from intake_audit.fleet.controller import run_fleet
 from intake_audit.fleet.sites import OWN_FILES, load_members
 from intake_audit.options import Options
-from intake_audit.reconcile import VERDICTS, same_file
+from intake_audit.reconcile import VERDICTS
 from intake_audit.reports.fleet import render_fleet
 from intake_audit.reports.terminal import table
 from intake_audit.rules import load_rules
 from intake_audit.runs.folder import locked, require_writable, write_outputs
+from intake_audit.saved import refuse_input
 
 
 def fleet(arguments: Namespace) -> int:
@@ -26,8 +27,7 @@ def fleet(arguments: Namespace) -> int:
     require_usable_junit(arguments.junit_xml, inputs)
     require_writable(options.folder)
     for name in OWN_FILES:
-        if any(same_file(str(options.folder / name), str(path)) for path in inputs):
-            raise BadInput(f"{options.folder / name}: is an input, and is never written to; name another --out-dir")
+        refuse_input(options.folder / name, inputs)
 
     results = run_fleet(members, arguments.workers, arguments.junit_xml, arguments.extra)
     with locked(options.folder):

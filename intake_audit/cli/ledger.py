@@ -34,7 +34,8 @@ def check(arguments: Namespace) -> int:
 
 def review(arguments: Namespace) -> int:
     from intake_audit.ledger.review import Review, load_context, missing_context
-    from intake_audit.reconcile import same_file, write_together
+    from intake_audit.reconcile import write_together
+    from intake_audit.saved import refuse_input
 
     try:
         checked = check_file(arguments.file, LARGE if arguments.large else STANDARD, hashed=True)
@@ -45,8 +46,7 @@ def review(arguments: Namespace) -> int:
         made = Review(checked).files(arguments.file.name, context, large=arguments.large)
         files = {str((arguments.out_dir or Path()) / name): content for name, content in made.items()}
         for path in files:
-            if any(same_file(path, str(given)) for given in (arguments.file, arguments.context)):
-                raise BadInput(f"{path}: is an input, and is never written to; name another --out-dir")
+            refuse_input(Path(path), (arguments.file, arguments.context))
         write_together(files)
     except BadInput as error:
         return _refuse(error, arguments)

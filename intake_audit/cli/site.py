@@ -5,25 +5,25 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from intake_audit import gen_site, outputs, sitecheck
+from intake_audit import outputs, sitecheck
 from intake_audit.bundled import SUITE
 from intake_audit.errors import BadInput, printable
 from intake_audit.measure.survey import plan
 from intake_audit.options import Options
-from intake_audit.reconcile import same_file, to_json
+from intake_audit.reconcile import to_json
 from intake_audit.reports.terminal import change_lines, measurement_lines, terminal_width
 from intake_audit.rules import load_rules
 from intake_audit.rules.schema import write_schema_beside
 from intake_audit.runs.changes import changes_document, compare
 from intake_audit.runs.folder import require_writable
 from intake_audit.runs.kept import run_in
-from intake_audit.saved import write_new
+from intake_audit.saved import is_among, write_new
 
 
 def require_usable_junit(junit: Path | None, inputs: Sequence[Path]) -> None:
     if junit:
         require_writable(junit.parent)
-        if junit.is_dir() or any(same_file(str(junit), str(given)) for given in inputs):
+        if junit.is_dir() or is_among(junit, inputs):
             raise BadInput(f"{junit}: is a folder or an input; give the JUnit file a name of its own")
 
 
@@ -77,10 +77,7 @@ def demo(arguments: Namespace) -> int:
     rules = folder / "rules.json"
     if rules.exists() and (not rules.is_file() or rules.read_bytes() != content):
         raise BadInput(f"{rules}: these are not the sample's rules, so they are left alone; name another folder")
-    try:
-        gen_site.write_sample(folder)
-    except gen_site.RefusedError as refusal:
-        raise BadInput(str(refusal)) from None
+    sitecheck.write_sample(folder)
     if not rules.exists():
         write_new(rules, content)
     write_schema_beside(rules)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from intake_audit.check_ledger import CODES, misquoted
+from intake_audit.errors import listed
 from intake_audit.ledger import Checked
 from intake_audit.ledger.chains import Matches
 from intake_audit.reconcile import is_number, to_json
@@ -90,7 +91,7 @@ class Review:
                 record = self._checked.ledger["records"][index]
                 ask, values = (
                     f"The id {record['id']} is used for more than one record. Which one does it stand for?",
-                    _listed(record["fields"]),
+                    _quoted_fields(record["fields"]),
                 )
             elif code == "evidence_mismatch":
                 ask, values = self._misquote(self._pairs[index], earlier[code, at])
@@ -104,7 +105,7 @@ class Review:
 
     def values_of(self, pair: dict[str, Json]) -> str:
         sides = dict.fromkeys(side for side in (pair["left"], pair["right"]) if side in self._fields)
-        return "; ".join(f"{side}: {_listed(self._fields[side])}" for side in sides)
+        return "; ".join(f"{side}: {_quoted_fields(self._fields[side])}" for side in sides)
 
     def _about_pair(self, code: str, pair: dict[str, Json]) -> str:
         left, right = pair["left"], pair["right"]
@@ -138,11 +139,10 @@ class Review:
         left, right = pair["left"], pair["right"]
         chain = self._matches.chain(left, right)
         between = self._along(left, chain)[1:-1]
-        named = ", ".join(between[:5]) + (f" and {len(between) - 5:,} more" if between[5:] else "")
         if not chain:
             ask = f"{left} is called different from itself. Which other record was meant?"
         else:
-            joined = f"matches join them through {named}" if between else "another pair calls them a match"
+            joined = f"matches join them through {listed(between, 5)}" if between else "another pair calls them a match"
             ask = f"{left} and {right} are called different, but {joined}. Which of these decisions should stand?"
         return Finding(CONTRADICTION, at, " ".join(ask.splitlines()), chain=chain)
 
@@ -206,5 +206,5 @@ class Review:
         }
 
 
-def _listed(fields: dict[str, str]) -> str:
+def _quoted_fields(fields: dict[str, str]) -> str:
     return ", ".join(f"{name} “{value}”" for name, value in fields.items())

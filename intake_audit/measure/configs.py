@@ -1,6 +1,6 @@
 """A site's config files, each read once and parsed once, however many rules use it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import TypeVar
 
 from intake_audit import formats
@@ -29,9 +29,9 @@ def _once(known: dict[K, V | Unmeasured], key: K, work: Callable[[], V]) -> V:
 
 
 class Configs:
-    def __init__(self, root: Root) -> None:
+    def __init__(self, root: Root, read_before: Mapping[str, bytes] | None = None) -> None:
         self.root = root
-        self._contents: dict[str, bytes | Unmeasured] = {}
+        self._contents: dict[str, bytes | Unmeasured] = dict(read_before or {})
         self._documents: dict[tuple[str, str, str | None], Document | Unmeasured] = {}
 
     def already_read(self, real: str) -> bytes | None:

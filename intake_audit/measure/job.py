@@ -9,7 +9,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from intake_audit.errors import Reason, Unclear, Unmeasured, excerpt
+from intake_audit.errors import Reason, Unclear, Unmeasured, excerpt, listed
 from intake_audit.formats.document import Placed
 from intake_audit.masking import mask, scrub
 from intake_audit.measure import deadline
@@ -24,9 +24,8 @@ from intake_audit.values.units import plain_number
 _STRAY_BYTE = re.compile("[\0\ud800-\udfff]")
 
 
-def listed(texts: Iterable[str], most: int) -> str:
-    distinct = list(dict.fromkeys(texts))
-    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if distinct[most:] else "")
+def places_of(values: Iterable[object]) -> str:
+    return listed(dict.fromkeys(value.place for value in values if isinstance(value, Placed)), 3)
 
 
 def _printable(text: str) -> str:
@@ -76,8 +75,10 @@ class Job:
         facts, values = [fact for fact, _ in self._facts.values()], [value for _, value in self._facts.values()]
         if not facts and self.rule.kind != "set":
             raise Unmeasured(Reason.NOT_FOUND, "The probe and its steps leave no value. Check them against the site.")
-        found = listed(map(self._shown, values), 50) + (f" ({self._context.spread})" if self._context.spread else "")
-        places = listed((value.place for value in values if isinstance(value, Placed)), 3) or self.place
+        found = listed(dict.fromkeys(map(self._shown, values)), 50) + (
+            f" ({self._context.spread})" if self._context.spread else ""
+        )
+        places = places_of(values) or self.place
         lost = tuple({"found": _printable(value), "found_at": _printable(value.place)} for value in self.overridden)
         fact = facts if self.rule.kind == "set" else facts[0]
         self._end(Measured(fact, _printable(found), places and _printable(places), lost))

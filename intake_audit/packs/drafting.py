@@ -66,7 +66,8 @@ def _form_of(name: str, answer: Json) -> dict[str, Json]:
         return {"kind": "exact", "type": "text"}
     if {"timezone", "tz", "zone", "시간대"} & set(words):
         with suppress(Unclear):
-            return {"kind": "exact", "type": "timezone"} if read_zone(answer) else {}
+            read_zone(answer)
+            return {"kind": "exact", "type": "timezone"}
     if means_nothing(answer) and not unit:
         return {"kind": "set", "type": "name"}
     if amount := _amount_rule(answer, unit):

@@ -150,7 +150,8 @@ class Search:
         elif kind == "version":
             yield Place(path, {"file": path}, (posixpath.basename(path).lower().removesuffix(".txt"),), around)
         else:
-            for parts in dict.fromkeys(islice(Configs(self._root).document(path, kind).keys(), _MOST_KEYS)):
+            document = Configs(self._root, {real: content}).document(path, kind)
+            for parts in dict.fromkeys(islice(document.keys(), _MOST_KEYS)):
                 key = list(parts) if any("." in part for part in parts) else ".".join(parts)
                 yield Place(f"{'.'.join(parts)} in {path}", {"config": path, "key": key}, parts, around)
 

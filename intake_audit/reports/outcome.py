@@ -13,6 +13,5 @@ class Outcome(NamedTuple):
     changes: list[Change]
     since: Origin | None  # The run that the changes count from.
     history: History
-    folder: Path
     written: list[Path]
     notes: list[str]

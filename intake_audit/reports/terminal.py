@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from intake_audit.errors import printable
+from intake_audit.errors import listed, printable
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
 from intake_audit.records import Audit, Check, Measurement
 from intake_audit.reports.outcome import Outcome
@@ -101,17 +101,13 @@ def _faults(faults: Sequence[tuple[str, str | None]], width: int) -> Iterator[Li
     for name, detail in faults:
         by_detail.setdefault(detail or "", []).append(name)
     for detail, names in list(by_detail.items())[:MOST_ROWS]:
-        text = printable(f"{', '.join(names[:3])}{f' and {len(names) - 3:,} more' if names[3:] else ''}: {detail}")
+        text = printable(f"{listed(names, 3)}: {detail}")
         wrapped = textwrap.wrap(
             text, width, initial_indent="  ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
         )
         yield from map(Line, wrapped)
     if len(by_detail) > MOST_ROWS:
         yield Line("  … and more, in evidence.json")
-
-
-def counts(summary: dict[str, int]) -> str:
-    return ", ".join(f"{summary[verdict]:,} {verdict}" for verdict in VERDICTS)
 
 
 def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
@@ -131,16 +127,16 @@ def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
         yield Line(printable(text), "" if waiver.state == "active" else "yellow")
     for code, places in (audit.ledger or {}).items():
         if places:
-            more = f" and {len(places) - 10:,} more" if places[10:] else ""
-            yield Line(f"Ledger: {code} at {', '.join(places[:10])}{more}", "red")
+            yield Line(f"Ledger: {code} at {listed(places, 10)}", "red")
     if outcome.notes or faults or outcome.since or audit.waivers or audit.ledger:
         yield Line()
     yield from _attention(audit, width)
     if audit.origin.sample:
         yield Line(_SAMPLE, "yellow")
+    counts = ", ".join(f"{audit.summary[verdict]:,} {verdict}" for verdict in VERDICTS)
     total, matched = audit.summary["fields"], audit.summary[EXACT] + audit.summary[IN_RANGE]
     yield Line(
-        f"{total:,} field{'s' * (total != 1)}: {counts(dict(audit.summary))}",
+        f"{total:,} field{'s' * (total != 1)}: {counts}",
         "green" if matched == total > 0 else "bold",
     )
     if audit.failure:

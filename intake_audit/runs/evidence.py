@@ -15,6 +15,7 @@ from intake_audit.values.reading import read_fact
 from intake_audit.values.scalars import as_typed
 from intake_audit.values.units import UNITS
 
+_REASONS = tuple(Reason)
 FACTS_FILE_KEY = "facts file"  # Runs on a facts file count as one site.
 
 
@@ -76,7 +77,7 @@ def _is_entry(entry: Json) -> bool:
     return (
         isinstance(entry, dict)
         and all(isinstance(entry.get(key), str | None) for key in ("found_at", "detail", "fact_detail"))
-        and all(entry.get(key) in (None, *Reason) for key in ("reason", "fact_reason") if entry.get(key))
+        and all(entry.get(key) in _REASONS for key in ("reason", "fact_reason") if entry.get(key))
         and isinstance(lost := entry.get("overridden", []), list)
         and all(isinstance(setting, dict) and {"found", "found_at"} <= setting.keys() for setting in lost)
     )

@@ -1,3 +1,7 @@
+"""Ledgers for the tests and the benchmark."""
+
+from collections.abc import Iterable
+
 CONTEXT = {
     "owner": "Stewards",
     "revision": "r1",
@@ -8,8 +12,8 @@ CONTEXT = {
 }
 
 
-def ledger(records, pairs):
-    def pair(left, right, decision):
+def ledger(records: int, pairs: Iterable[tuple[int, int, str]]) -> dict[str, object]:
+    def pair(left: int, right: int, decision: str) -> dict[str, object]:
         evidence = [{"field": "name", "leftValue": f"shop {left}", "rightValue": f"shop {right}"}]
         return {
             "left": f"S:{left}",

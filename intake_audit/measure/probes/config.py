@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from intake_audit.formats import FORMATS, format_of
 from intake_audit.formats.document import Document, Key
 from intake_audit.formats.tree import refuse_placeholder
-from intake_audit.measure.job import Job, listed, together
+from intake_audit.measure.job import Job, places_of, together
 from intake_audit.measure.probes.kind import ENCODING, ProbeKind, Visit, one_by_one
 from intake_audit.measure.steps.texts import as_text
 from intake_audit.records import Probe
@@ -33,7 +33,7 @@ def look_up(document: Document, job: Job) -> None:
     for value in found.values:
         if value.startswith("${"):
             refuse_placeholder(value, value.place)
-    job.place, job.overridden = listed((value.place for value in found.values), 3) or job.place, found.overridden
+    job.place, job.overridden = places_of(found.values) or job.place, found.overridden
     job.finish(list(found.values))
 
 
