@@ -77,8 +77,8 @@ def load_members(path: Path, shared: Options) -> list[Member]:
         if entry["name"].casefold() in names:  # On macOS and Windows, Seoul and seoul are one folder.
             return ["an earlier site has the same name"]
         names.add(entry["name"].casefold())
-        site, out = (os.path.realpath(place) for place in (path.parent / entry["site"], shared.folder / entry["name"]))
-        if site == out:
+        site, out = (Path(os.path.realpath(at)) for at in (path.parent / entry["site"], shared.folder / entry["name"]))
+        if site == out or (not shared.out_dir and site != site.parent and out.is_relative_to(site)):
             return ["its outputs would land inside the site itself; name another --out-dir"]
         return [] if "answers" in entry or shared.answers else ['needs "answers"']
 

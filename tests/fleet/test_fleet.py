@@ -80,6 +80,7 @@ def test_a_worker_that_cannot_be_reached_is_reported(tmp_path, ssh):
     "site",
     [
         {"name": "../up"},
+        {"site": ".."},
         {"name": "A"},
         {"name": "fleet.json"},
         {"env": {"INTAKE_X": "mysql://u:s3cret@h"}},
