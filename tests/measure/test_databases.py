@@ -80,6 +80,12 @@ def test_measuring_does_not_colour_the_fact(postgresql, tmp_path, monkeypatch):
     assert ask(tmp_path, postgresql.url(), "show timezone", "show statement_timeout", timeout=7) == ["Europe/Oslo", "0"]
 
 
+def test_a_date_style_that_the_driver_cannot_read_costs_only_its_field(postgresql, tmp_path):
+    postgresql.sql(f"create role german login password '{PASSWORD}'; alter role german set datestyle = 'German'")
+    queries = ["select now()", "select to_char(timestamptz '2026-06-02 12:00Z', 'YYYY-MM-DD')"]
+    assert ask(tmp_path, postgresql.url("german"), *queries) == ["!unreadable", "2026-06-02"]
+
+
 def test_hidden_rows_are_denied_and_never_zero(postgresql, tmp_path):
     postgresql.sql(
         f"create role guest login password '{PASSWORD}'; create table hidden as select 1 n; create table shut(n int);"

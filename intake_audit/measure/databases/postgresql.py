@@ -121,6 +121,7 @@ class Postgresql:
                 if not shows:  # With row_security off, a policy that would hide rows is an error instead.
                     self._connection.execute("begin read only; set local row_security = off")
                 yield from self._rows(sql)
+            # psycopg raises the second for a time or an interval that the server does not write in its default style.
             except (psycopg.Error, NotImplementedError, UnicodeError) as error:
                 raise _refusal(error) from None
             finally:
