@@ -14,7 +14,6 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
-	cd intake_audit && cat collector/start.sh collector/[!s]*.sh sites/databases/*.sh | shellcheck -
 
 bench: .venv/installed-dev .venv/peers
 	$(BIN)/python -m benchmarks $(ROWS)

@@ -132,7 +132,7 @@ _STAGES = {
     **dict.fromkeys(("pre", "preview", "rc", "cr"), -1),
 }
 # After a tilde, these mark a package of the release itself: 1.6.20~ds1, and Docker's 20.10.7~3-0.
-_PACKAGING = r"dfsg|ds|repack|deb|bpo|ubuntu|debian|\d\d?"
+_PACKAGING = r"dfsg|ds|repack|deb|bpo|ubuntu|debian|ce|ee|\d\d?"
 # Java 8's update 292: 1.8.0_292-b10, 1.8.0.292.b10, 1.8.0.292-11.b10 and 8u292.
 _JAVA = r"(?:1\.([5-8])\.0(?:_|\.(?=\d+(?:-\d+)?\.b\d))|([5-8])u)(\d+)(?:[-.+]b\d+)?"
 
@@ -142,6 +142,8 @@ def parse_version(text: object) -> Version | None:
     if not isinstance(text, str):
         return None
     plain = text.strip().lower()
+    if plain.startswith("5.5.5-"):  # MariaDB 10 greets clients as 5.5.5-10.2.25-MariaDB.
+        plain = re.sub(r"^5\.5\.5-(?=1\d\.\d)", "", plain)
     java = re.match(_JAVA, plain) if plain[:2] in ("1.", "5u", "6u", "7u", "8u") else None
     if java:
         plain = f"{java[1] or java[2]}.0.{java[3]}{plain[java.end() :]}"

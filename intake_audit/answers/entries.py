@@ -1,9 +1,12 @@
 """An answer, with what its file says around it."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from intake_audit.model.records import Typed
+from intake_audit.model.records import Json, Typed
+
+_SAME_FOR_THE_SERVER = re.compile("_(?:engine|version|ports?|os|hostname|ip_addresses|timezone|max_connections)$")
 
 
 class Entry(NamedTuple):
@@ -11,6 +14,14 @@ class Entry(NamedTuple):
     typed: Typed
     question: str | None = None  # The label that a person would call the question.
     section: str | None = None
+    row_of: str | None = None  # In a list of databases, shares or certificates: which of these its row is.
+
+
+def fits_a_row(probe: Json) -> bool:
+    """Whether a probe can judge a row for one database or share: its engine is the server's, but its size is not."""
+    if not isinstance(probe, dict) or "ready" not in probe or set(probe.get("with", ())) - {"engine"}:
+        return True
+    return bool(_SAME_FOR_THE_SERVER.search(probe["ready"]))
 
 
 class Choice(NamedTuple):

@@ -7,7 +7,7 @@ from intake_audit.answers.entries import Reader
 from intake_audit.answers.grids.delimited import ways_to_read
 from intake_audit.answers.grids.grid import MAX_ROWS, Sheet, in_lines, too_many_rows
 from intake_audit.answers.grids.lines import lines_sheet, plain_lines
-from intake_audit.answers.layouts import Read, best_way, down, has_header, read_sheets
+from intake_audit.answers.layouts import best_way, down, has_header
 from intake_audit.files.text import decode
 from intake_audit.model.errors import BadInput
 
@@ -28,7 +28,7 @@ def _plain_text(text: str, reader: Reader) -> Sheet:
     return best_way(ways, reader)
 
 
-def _sheets(data: bytes, ending: str, reader: Reader) -> list[Sheet]:
+def sheets_in(data: bytes, ending: str, reader: Reader) -> list[Sheet]:
     if grids.is_office_file(data, ending):
         return grids.read_office_file(data, reader.name)
     if ending not in (".csv", ".tsv", ".txt", *_MARKDOWN):
@@ -42,7 +42,3 @@ def _sheets(data: bytes, ending: str, reader: Reader) -> list[Sheet]:
 
         return list(read_markdown(text, reader.name))
     return [_plain_text(text, reader) if ending == ".txt" else best_way(ways_to_read(text, reader.name), reader)]
-
-
-def read_tables(data: bytes, ending: str, reader: Reader) -> Read:
-    return read_sheets(_sheets(data, ending, reader), reader)

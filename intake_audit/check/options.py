@@ -26,7 +26,7 @@ class Options:
     site: str | None = None
     facts: Path | None = None
     out_dir: Path | None = None
-    fail_on: tuple[str, ...] = (MISMATCH,)
+    fail_on: tuple[str, ...] = (MISMATCH, PROBE_FAILED)
     lang: str = "en"
     allow_commands: bool = False
     ssh_config: Path | None = None
@@ -111,7 +111,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--fail-on": {
         "type": _gates,
         "metavar": "LIST",
-        "help": "verdicts and probe_failed, with commas, or none (default: mismatch)",
+        "help": "verdicts and probe_failed, with commas, or none (default: mismatch,probe_failed)",
     },
     "--lang": {"choices": ("en", "ko"), "help": "the language of the questions and reports (default: en)"},
     "--title": {"type": _title, "metavar": "TEXT", "help": "the engagement's name, for the letter and the reports"},

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -20,18 +22,19 @@ _COSTLY = (
 )
 
 
-def run_pytest(root: Path, arguments: Sequence[str], plugin: object, *, lean: bool) -> int:
+def run_pytest(root: Path, arguments: Sequence[str], plugins: Sequence[object], *, lean: bool) -> int:
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
+    os.environ["PYTHONSAFEPATH"] = "1"  # Or a worker would import modules from the working directory.
     return pytest.main(
         [
-            *(f"--config-file={os.devnull}", f"--rootdir={root}", f"--confcutdir={root}", "--import-mode=importlib"),
+            *(f"--config-file={os.devnull}", f"--rootdir={root}", "--noconftest", "--import-mode=importlib"),
             *(f"-pno:{name}" for name in _NEVER + (_COSTLY if lean else ())),
             "--disable-plugin-autoload",  # As an argument, it also reaches workers on other machines.
             *([] if lean else ["--assert=plain"]),
             *arguments,
         ],
-        [plugin],
+        list(plugins),
     )
 
 
@@ -49,6 +52,16 @@ class _Prepared:
         vars(session.config.option).update(vars(self._options))
 
 
+def _own_conftest() -> ModuleType:
+    """pytest is told to load no conftest.py, so that none of the user's or the customer's can run. This is ours."""
+    spec = spec_from_file_location("intake_audit_conftest", SUITE / "conftest.py")
+    assert spec
+    assert spec.loader
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def run_site_check(audit: Audit, options: Options, junit: Path | None, extra: Sequence[str]) -> int:
     prepared = _Prepared(audit, options)
     arguments = [
@@ -61,7 +74,7 @@ def run_site_check(audit: Audit, options: Options, junit: Path | None, extra: Se
     ]
     if any(argument.startswith("--json-report") for argument in extra):
         arguments += ["-p", "pytest_jsonreport.plugin"]
-    status = run_pytest(SUITE, [*arguments, *extra], prepared, lean=not extra)
+    status = run_pytest(SUITE, [*arguments, *extra], [_own_conftest(), prepared], lean=not extra)
     if status == pytest.ExitCode.USAGE_ERROR:
         return BAD_INPUT if prepared.started else WRONG_COMMAND_LINE
     return INTERRUPTED if status == pytest.ExitCode.INTERRUPTED else int(status)

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from intake_audit.answers import Answers, read_answers
+from intake_audit.answers import AnswerFile, Answers, read_answers
 from intake_audit.answers.entries import Choice
 from intake_audit.check import judging
 from intake_audit.check.options import Options
@@ -15,7 +16,9 @@ from intake_audit.check.waivers import apply_waivers, load_waivers
 from intake_audit.files.writing import is_among
 from intake_audit.measure import survey
 from intake_audit.model.errors import BadInput
-from intake_audit.model.records import Audit, Measurement, Waiver
+from intake_audit.model.hosts import is_same_host
+from intake_audit.model.messages import excerpt
+from intake_audit.model.records import Audit, Measurement, Origin, Waiver
 from intake_audit.rules import Rules, load_rules
 from intake_audit.runs import evidence
 from intake_audit.runs.folder import require_writable, written_by_us
@@ -29,6 +32,14 @@ class Inputs(NamedTuple):
     answers: Answers
     waivers: list[Waiver]
     ledger: Mapping[str, list[str]] | None
+
+
+class SharedInputs:
+    """Reads each file once, however many sites name it."""
+
+    def __init__(self) -> None:
+        self.rules = cache(load_rules)
+        self.answers = cache(AnswerFile)
 
 
 def access_of(options: Options) -> Access:
@@ -57,11 +68,13 @@ def write_sample(folder: Path) -> None:
         raise BadInput(str(refusal)) from None
 
 
-def read_inputs(options: Options) -> Inputs:
+def read_inputs(options: Options, shared: SharedInputs | None = None) -> Inputs:
     if options.facts and options.site:
         raise BadInput("--facts and --site do not go together: the first takes the place of measuring the second")
-    rules = load_rules(options.rules_file)
-    answers = read_answers(options.answer_files, rules.fields, Choice(options.column, options.row))
+    shared = shared or SharedInputs()
+    rules = shared.rules(options.rules_file)
+    files = map(shared.answers, options.answer_files)
+    answers = read_answers(files, rules.fields, Choice(options.column, options.row))
     waivers = load_waivers(options.waivers, rules.fields) if options.waivers else []
     ledger = None
     if options.ledger:
@@ -85,7 +98,20 @@ def measure(options: Options, rules: Rules) -> Measurement:
         return survey.survey(rules.inquiries, access_of(options), own_variables(), keys, advance)
 
 
+def _require_own_replies(answers: Answers, origin: Origin) -> None:
+    """Raises for a reply workbook whose questions were about another host. A site without a name could be any."""
+    for typed in (typed for files in answers.typed.values() for rows in files for typed in rows):
+        is_own = any(is_same_host(one, other) for one in typed.made_for for other in origin.host_names)
+        if typed.made_for and origin.host_names and not is_own:
+            raise BadInput(
+                f"{typed.at}: these questions were about the host {excerpt(typed.made_for[0])}, but {origin.site} is "
+                f"{excerpt(origin.host_names[0])}. Give this site its own reply. If the host was renamed, "
+                "delete the workbook's hidden column “made for”."
+            )
+
+
 def judge(options: Options, inputs: Inputs, measurement: Measurement) -> Audit:
+    _require_own_replies(inputs.answers, measurement.origin)
     judged = judging.judge_fields(inputs.rules.fields, inputs.answers.typed, measurement.fields, options.lang)
     waivers = apply_waivers(inputs.waivers, judged.checks, datetime.now(UTC).date())
     waived = {waiver.field: waiver for waiver in waivers if waiver.state == "active"}

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from intake_audit.answers import read_entries
+from intake_audit.answers import AnswerFile
 from intake_audit.answers.entries import Choice
 from intake_audit.check.options import Options
 from intake_audit.check.progress import progress
@@ -64,7 +64,7 @@ def _show(title: str, drafts: list[Draft]) -> None:
 def _drafted(options: Options, packed: set[str]) -> list[dict[str, Json]]:
     entries = []
     for path in options.answer_files:
-        found, warnings = read_entries(path, Choice(options.column, options.row))
+        found, warnings = AnswerFile(path).entries(Choice(options.column, options.row))
         entries += found
         for warning in warnings:
             _warn(warning)

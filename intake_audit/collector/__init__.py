@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from intake_audit import formats
+from intake_audit.collector.masking import masking_functions
 from intake_audit.formats.systemd import UNIT_FOLDERS, search_path
 from intake_audit.measure.inquiry import Inquiry
 from intake_audit.model.errors import Unmeasured
@@ -16,8 +17,10 @@ from intake_audit.model.requests import (
     FileRequest,
     FolderSize,
     IfNeeded,
+    Keep,
     ReadConfig,
     ReadFiles,
+    ReadScripts,
     Request,
     Run,
     Stat,
@@ -69,7 +72,7 @@ def _config_item(request: ReadConfig) -> Item:
     if request.format == "systemd" and not re.search(r"[*?[]", path):
         folders, unit = search_path(path)
         if tuple(folders) == UNIT_FOLDERS:
-            return "unit", unit
+            return "unit-alone" if request.part else "unit", unit
     # nginx reads nothing that it does not name.
     beside = [] if request.format == "nginx" else formats.companions(request.format, path)
     if request.format == "postgresql":
@@ -79,6 +82,8 @@ def _config_item(request: ReadConfig) -> Item:
 
 def _file_item(request: FileRequest[Any]) -> Item:
     path = _glob(request.path)
+    if request.part and request.part.how != Keep.UNIT and not _LOG.search(path):
+        return "part", path, request.part.how, " ".join(request.part.words)
     if isinstance(request, ReadConfig):
         return _config_item(request)
     if isinstance(request, Stat):
@@ -98,6 +103,8 @@ def _items_of(request: Request[Any], *, allow_commands: bool) -> Iterator[Item]:
         # These are the package databases, whose files stay where they are.
         if isinstance(request.request, Run):
             yield from _items_of(request.request, allow_commands=allow_commands)
+    elif isinstance(request, ReadScripts):
+        yield "scripts", " ".join(request.part.words)
     elif isinstance(request, FileRequest):
         yield _file_item(request)
     elif not isinstance(request, Run) or request.ready or allow_commands:
@@ -112,12 +119,12 @@ def _line(item: Item, seconds: float, fields: Iterable[str]) -> str:
 
 def _fixed_part(kinds: set[str]) -> str:
     """Only what the items use, so that there is less to read."""
-    parts = [_HERE / "start.sh", _HERE / "files.sh", _HERE / "masking.sh"]
+    parts = [_HERE / "start.sh", _HERE / "files.sh", _HERE / "trimming.sh"]
     if kinds & {"run", "query", "get", "handshake"}:
         parts += [_HERE / "outputs.sh", _HERE.parent / "sites/databases/asking.sh"]
     parts += [SHELL_FUNCTIONS] if "query" in kinds else []
     parts += [_HERE / "web.sh"] if kinds & {"get", "handshake"} else []
-    return "\n".join(part.read_text(encoding="utf-8") for part in parts)
+    return "\n".join([*(part.read_text(encoding="utf-8") for part in parts), masking_functions()])
 
 
 def script_for(inquiries: Iterable[Inquiry], *, allow_commands: bool) -> Script:
@@ -137,7 +144,7 @@ def script_for(inquiries: Iterable[Inquiry], *, allow_commands: bool) -> Script:
                 continue
             for item in items:
                 if re.search("[\0\ud800-\udfff]", "".join(item)) or (
-                    isinstance(request, FileRequest) and (holds_secret(item[-1]) or "\n" in item[-1])
+                    isinstance(request, FileRequest) and (holds_secret(request.path) or "\n" in request.path)
                 ):
                     warnings[f"{name} is left out, since a script cannot hold its text."] = None
                     continue

@@ -97,9 +97,11 @@ weigh() {
 
 # By reading, since the files under /proc have no size.
 copy() {
-    [ -f "$root$1" ] && [ ! -e "$bundle/files$1" ] || return 0
+    [ -f "$root$1" ] || return 0
+    printf '%s\t%s\n' "$1" "$part" >>"$work/parts" || no_room
+    [ ! -e "$bundle/files$1" ] || return 0
     case $1 in
-        */shadow | */shadow-* | */gshadow* | */opasswd | */.pgpass | */.netrc | */.mylogin.cnf | */*htpasswd* | *.key | \
+        */shadow | */shadow-* | */gshadow* | */opasswd | */.pgpass | */.netrc | */.mylogin.cnf | /proc/*/environ | */*htpasswd* | *.key | \
             *_key | */id_[dre]*[a19] | *.p12 | *.pfx | *.jks | *.keystore | *.keytab | *.p8 | *.pk8 | *.ppk)
             note withheld "$1" '(passwords or a key)' && return 0 ;;
         *.ibd | *.MYD | *.rdb | *.aof | *-wal | *-journal) note withheld "$1" '(a database)' && return 0 ;;
@@ -115,11 +117,35 @@ copy() {
 
 withhold() { rm -f "$bundle/files$1" && note withheld "$1" "(${2:-it was rotated meanwhile})"; }
 
+withhold_large() {
+    find "$bundle/files" -type f -size "+${LARGEST}c" >"$work/large" || no_room
+    while read -r file; do withhold "${file#"$bundle/files"}" 'over 64 MiB'; done <"$work/large"
+}
+
 # shellcheck disable=SC2012,SC2086 # The glob is meant, and the listing is only compared.
 copy_logs() {
     before=$(ls -di "$root"/$1 2>/dev/null)
-    walk copy '' "$1" 0
+    walk copy_log '' "$1" 0
     [ "$before" = "$(ls -di "$root"/$1 2>/dev/null)" ] || walk withhold '' "$1" 0
+}
+# One that was cut while it was copied starts otherwise than its copy, even if it has grown again.
+copy_log() {
+    copy "$1"
+    [ -f "$bundle/files$1" ] || return 0
+    head -c 4096 "$bundle/files$1" >"$work/start" || no_room
+    head -c $(($(wc -c <"$work/start"))) "$root$1" | cmp -s - "$work/start" || withhold "$1"
+}
+
+# copy_scripts WORDS: those that the crontabs and units name, which the items before this one have copied.
+copy_scripts() {
+    part=lines$TAB$1
+    (cd "$bundle/files" && find etc/cron* etc/periodic var/spool/cron etc/systemd lib/systemd usr/lib/systemd -type f -exec cat {} +) 2>/dev/null |
+        grep -v '^[[:space:]]*#' | tr -cs 'A-Za-z0-9_./+-' '\n' | grep '^/' | grep -vE '^/((usr/)?s?bin|dev)/' | sort -u >"$work/queue"
+    while read -r wanted <&4; do walk copy_script '' "$wanted" 0; done 4<"$work/queue"
+}
+copy_script() {
+    [ -f "$root$1" ] || return 0
+    case $1:$(head -c 2 "$root$1" 2>/dev/null | tr -d '\000') in *.sh:* | *:'#!') copy "$1" ;; esac
 }
 
 # copy_configs FORMAT PATH...: the queue grows by the files that each one includes.
@@ -169,9 +195,16 @@ copy_config() {
 # copy_unit NAME FORMAT: from each of the folders that systemd looks in.
 copy_unit() {
     real=$1
-    [ ! -L "$root/etc/systemd/system/$1" ] || real=$(readlink "$root/etc/systemd/system/$1")
+    for folder in usr/lib lib etc; do
+        [ ! -L "$root/$folder/systemd/system/$1" ] || real=$(readlink "$root/$folder/systemd/system/$1")
+    done
     case ${real##*/} in '' | null) real=$1 ;; esac
     copy_unit_files "${real##*/}" "$2"
+    [ "${real##*/}" = "$1" ] || copy_unit_files "$1" "$2"
+    for alias in "$root/etc/systemd/system"/*."${1##*.}".d; do # The package may ship the symlink, too.
+        alias=${alias##*/} && alias=${alias%.d}
+        if [ -L "$root/lib/systemd/system/$alias" ] || [ -L "$root/usr/lib/systemd/system/$alias" ]; then copy_unit_files "$alias" "$2"; fi
+    done
     # A symlink gives a unit a second name, and the drop-ins of every name count.
     for alias in "$root/etc/systemd/system"/*."${1##*.}"; do
         [ -L "$alias" ] || continue
@@ -188,10 +221,10 @@ copy_unit_files() {
         etc/systemd/system run/systemd/system run/systemd/generator usr/local/lib/systemd/system lib/systemd/system \
         usr/lib/systemd/system run/systemd/generator.late; do
         walk list '' "$folder" 0
-        for part in "$1" "$template" "$1.d" "$template.d" "${1%%-*}-.${1##*.}.d" "${1##*.}.d"; do
-            [ -e "$root/$folder/$part" ] || [ -L "$root/$folder/$part" ] || continue
-            case $part in *.d) part="$part/*.conf" ;; esac
-            copy_configs "$2" "$folder/$part"
+        for name in "$1" "$template" "$1.d" "$template.d" "${1%%-*}-.${1##*.}.d" "${1##*.}.d"; do
+            [ -e "$root/$folder/$name" ] || [ -L "$root/$folder/$name" ] || continue
+            case $name in *.d) name="$name/*.conf" ;; esac
+            copy_configs "$2" "$folder/$name"
         done
     done
 }

@@ -21,7 +21,7 @@ NL='
 '
 TAB=$(printf '\t')
 LARGEST=67108864 # 64 MiB
-root='' out='' only_list='' work='' child=''
+root='' out='' only_list='' work='' child='' part=''
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -41,11 +41,13 @@ clean_up() {
 note() { printf '%s\t%s\t%s\n' "$1" "${2-}" "${3-}" >&3 || no_room; }
 
 begin() {
-    host=$(uname -n)
+    host=$(uname -n) is_own_name=yes
     if [ -n "$root" ]; then
         [ -d "$root" ] && cd "$root" && root=$(pwd -P) && cd "$OLDPWD" || stop "$root is no folder that you may enter" 2
         [ "$root" != / ] || root=''
-        [ -z "$root" ] || [ -L "$root/etc/hostname" ] || read -r host 2>/dev/null <"$root/etc/hostname"
+        is_own_name=''
+        [ -z "$root" ] || [ -L "$root/etc/hostname" ] || read -r is_own_name 2>/dev/null <"$root/etc/hostname"
+        host=${is_own_name:-$host}
     fi
     top=intake-bundle-$(printf %s "$host" | tr -c 'A-Za-z0-9.-' _)
     out=${out:-$top.tar.gz}
@@ -57,18 +59,21 @@ begin() {
     work=$(mktemp -d "${TMPDIR:-/tmp}/intake-collect.XXXXXX") || stop "cannot make a temporary folder; set TMPDIR"
     case $work in /*) ;; *) work=$PWD/$work ;; esac
     bundle=$work/$top
-    mkdir -p "$bundle/files" "$bundle/outputs" "$work/links" && : >"$work/look" || no_room
+    mkdir -p "$bundle/files" "$bundle/outputs" "$work/links" && : >"$work/look" && : >"$work/parts" || no_room
     exec 3>"$bundle/manifest"
-    note intake-audit-bundle 1
+    note intake-audit-bundle 2
     note time "$(date +%s)"
     note host "$host" "$(id -un 2>/dev/null)"
     note root "${root:-/}"
+    [ -z "$root" ] || [ -z "$is_own_name" ] || note named-by etc/hostname
     # Only the names of the INTAKE_ variables that are set.
     awk 'BEGIN { for (name in ENVIRON) if (name ~ /^INTAKE_/ && ENVIRON[name] != "") print "set\t" name "\t" }' >&3
 }
 
 finish() {
     note_times
+    withhold_large
+    trim_copies
     mask_copies
     note end
     awk -F '\t' '$1 ~ /^(denied|withheld|failed)$/ && !seen[$0]++ { print $1 ": " $2 " " $3 }' "$bundle/manifest" >&2
@@ -76,7 +81,7 @@ finish() {
     (cd "$work" && tar czf - "$top") >"$out.part$$" && gzip -t <"$out.part$$" && [ ! -e "$out" ] &&
         mv "$out.part$$" "$out" || stop "cannot write $out, so there is no bundle. Is the disk full?"
     echo "Wrote $out"
-    echo "Passwords are masked by their names, which may miss some. Look at it before you send it: tar xzf FILE"
+    echo "Secrets are masked where they are written in a known form. Look at it before you send it: tar xzf FILE"
 }
 
 # Carries out one line of the list at the end.
@@ -86,19 +91,24 @@ item() {
             query) printf '%-10s%s: %s\n' "$1" "$3" "$5" ;;
             run | get | handshake) (IFS=' ' && printf '%-10s' "$1" && shift 2 && printf '%s\n' "$*") ;;
             config) printf '%-10s/%s, and what it includes\n' "$1" "$3" ;;
+            part) printf '%-10s/%s, and of it only: %s %s\n' copy "$2" "$3" "$4" ;;
+            scripts) printf '%-10sthose that jobs start, and of them only the lines with: %s\n' "$1" "$2" ;;
             log) printf '%-10s/%s  (a log: it may hold personal data)\n' "$1" "$2" ;;
-            unit | timers) printf '%-10s%s, with its drop-ins\n' "$1" "$2" ;;
+            unit* | timers) printf '%-10s%s, with its drop-ins\n' "${1%-*}" "$2" ;;
             *) printf '%-10s/%s\n' "$1" "$2" ;;
         esac
         return
     fi
-    kind=$1
+    kind=$1 part=''
     shift
     case $kind in
         copy) walk copy '' "$1" 0 ;;        # Copies the files.
+        part) part=$2$TAB$3 && walk copy '' "$1" 0 ;; # Only a part of them: see `trimmed`.
+        scripts) copy_scripts "$1" ;;       # Only some lines of the scripts that jobs start.
         log) copy_logs "$1" ;;              # The same, unless they are rotated meanwhile.
         config) copy_configs "$@" ;;        # The same, with the files that they include.
         unit) copy_unit "$1" systemd ;;     # A unit of systemd, with its drop-ins and environment files.
+        unit-alone) copy_unit "$1" plain ;; # The same, without its environment files.
         timers) walk copy_timer '' "$1" 0 ;; # Timers of systemd, with their services.
         names) walk : '' "$1" 0 ;;          # Only which of these are there.
         times) walk look '' "$1" 0 ;;       # Only their sizes and times.

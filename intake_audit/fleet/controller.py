@@ -46,9 +46,10 @@ class _Controller:
         self.trouble = "the run ended before its turn"
         self.interrupted = False
         self.unwritten: BadInput | None = None
+        shared = sitecheck.SharedInputs()
         for name, options, _ in members:
             try:
-                self._inputs[name] = sitecheck.read_inputs(options)
+                self._inputs[name] = sitecheck.read_inputs(options, shared)
             except BadInput as error:
                 self.results[name] = _unread(name, error)
         self._orders = [order_for(m, self._inputs[m.name].rules if m.name in self._inputs else None) for m in members]
@@ -119,7 +120,7 @@ def run_fleet(
     quiet = nullcontext() if "-v" in extra else redirect_stdout(io.StringIO())
     with progress("Sites", len(members)) as advance, quiet:
         controller = _Controller(members, advance)
-        status = run_pytest(Path(__file__).parent, arguments, controller, lean=False)
+        status = run_pytest(Path(__file__).parent, arguments, [controller], lean=False)
     sweep()  # A worker that was ended had no time to.
     if status == pytest.ExitCode.USAGE_ERROR:
         raise controller.unwritten or BadInput("pytest refused the options after --")

@@ -63,7 +63,10 @@ def measurement_in(result: bytes, member: Member) -> Measurement:
     site = member.options.site_name
     origin = Origin(**document["origin"])
     origin = replace(
-        origin, site=mask(site), site_keys=tuple(origin.site_keys) or site_keys(site, member.options.folder)
+        origin,
+        site=mask(site),
+        site_keys=tuple(origin.site_keys) or site_keys(site, member.options.folder),
+        host_names=tuple(origin.host_names),
     )
     fields = {name: measured_in(entry, fact) for name, (entry, fact) in document["fields"].items()}
     return Measurement(origin, fields, tuple(document["warnings"]))

@@ -57,6 +57,9 @@ class Files(Protocol):
     def existing(self, pattern: str) -> list[str]:
         """The same, for a folder that need not be there."""
 
+    def names(self, pattern: str) -> list[str]:
+        """The same, with the folders that match."""
+
     def links(self, pattern: str) -> dict[str, str]:
         """Where those of the matches point that are symlinks."""
 

@@ -108,6 +108,11 @@ class Mysql:
         groups = {option.group for options in self._options.values() for option in options}
         return bool(groups & _SERVER_GROUPS - {"client-server"}) or any("server" in path for path in self._paths_read)
 
+    def only_for_mariadb(self, name: str) -> list[Placed]:
+        """The option's settings in groups that MySQL does not read, such as [mariadb]."""
+        groups = _SERVER_GROUPS - {"mysqld", "server"}
+        return [option.value for option in self._options.get(_option_name(name), []) if option.group in groups]
+
     @cached_property
     def _persisted(self) -> dict[str, Placed]:
         """What SET PERSIST wrote, which wins over every option file. MariaDB has no such thing."""

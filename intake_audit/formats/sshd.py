@@ -68,6 +68,7 @@ class Sshd:
         self._path = source.path
         self._includes = Includes(source)
         self._settings: dict[str, list[_Setting]] = {}
+        self.as_spelled: dict[str, Placed] = {}  # The first global setting of each keyword, old names kept apart.
         self._includes_policy = False  # RHEL 9 includes it, and RHEL 8 puts it on the command line.
         self._read(source, _GLOBAL)
 
@@ -86,6 +87,8 @@ class Sshd:
                     for included in self._includes.follow(posixpath.join("/etc/ssh", pattern), place, optional=True):
                         self._read(included, scope)
             else:
+                if scope == _GLOBAL:
+                    self.as_spelled.setdefault(keyword.lower(), placed(" ".join(arguments), place))
                 values = arguments if name in _LISTS else [" ".join(arguments)]
                 self._settings.setdefault(name, []).extend(_Setting(scope, placed(v, place, _TIMES)) for v in values)
 

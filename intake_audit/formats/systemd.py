@@ -102,6 +102,12 @@ def _other_names(name: str, folders: list[str], files: Files) -> list[str]:
         for path, target in files.links(f"{literal(folder)}/*.{name.rpartition('.')[2]}").items()
         if target != "/dev/null"
     }
+    # A package may ship such a link too. Only those are looked for that have drop-ins in /etc, or were asked for.
+    with_drop_ins = [path for folder in own for path in files.names(f"{literal(folder)}/*.service.d")]
+    for other in {name, *(posixpath.basename(path).removesuffix(".d") for path in with_drop_ins)}:
+        for folder in (folder for folder in folders if folder.endswith("lib/systemd/system")):
+            for target in files.links(literal(f"{folder}/{other}")).values():
+                links.setdefault(other, other if target == "/dev/null" else posixpath.basename(target))
     real = links.get(name, name)
     return [real, *(alias for alias, target in links.items() if target == real)]
 

@@ -8,7 +8,7 @@ from intake_audit.formats.document import Document, Files, Source
 from intake_audit.measure import text
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.messages import listed
-from intake_audit.model.requests import ReadConfig, ReadFiles
+from intake_audit.model.requests import Part, ReadConfig, ReadFiles
 from intake_audit.sites.paths import WILDCARD, Paths
 from intake_audit.sites.site import missing
 
@@ -40,8 +40,9 @@ class Configs:
         content = self._contents.get(real)
         return content if isinstance(content, bytes) else None
 
-    def content(self, path: str) -> bytes:
+    def content(self, path: str, part: Part | None = None) -> bytes:
         real = self.paths.file(path)
+        self.paths.site.require_part(real, part)
 
         def read() -> bytes:
             with self.paths.open(real) as file:
@@ -49,8 +50,8 @@ class Configs:
 
         return once(self._contents, real, read)
 
-    def text(self, path: str, encoding: str | None) -> str:
-        return text.decode(self.content(path), path, encoding)
+    def text(self, path: str, encoding: str | None, part: Part | None = None) -> str:
+        return text.decode(self.content(path, part), path, encoding)
 
     def files(self) -> Files:
         return _Included(self, None)
@@ -65,7 +66,7 @@ class Configs:
 
     def document(self, request: ReadConfig) -> Document:
         path = self._one_match(request.path) if WILDCARD.search(request.path) else request.path
-        source = Source(path, self.text(path, request.encoding), _Included(self, request.encoding))
+        source = Source(path, self.text(path, request.encoding, request.part), _Included(self, request.encoding))
         return formats.parse(request.format, source)
 
 
@@ -87,7 +88,7 @@ class _Included:
             self._paths.site.expect([ReadFiles(path) for path in paths if self._configs.already_read(path) is None])
         return paths
 
-    def _if_any(self, pattern: str) -> list[str]:
+    def names(self, pattern: str) -> list[str]:
         try:
             return self._paths.names(pattern)
         except Unmeasured as error:
@@ -96,10 +97,10 @@ class _Included:
             return []
 
     def existing(self, pattern: str) -> list[str]:
-        return self.matches(pattern) if self._if_any(pattern) else []
+        return self.matches(pattern) if self.names(pattern) else []
 
     def links(self, pattern: str) -> dict[str, str]:
-        found = {path: self._paths.find(path, follow=False) for path in self._if_any(pattern)}
+        found = {path: self._paths.find(path, follow=False) for path in self.names(pattern)}
         return {path: one.entry.target for path, one in found.items() if one and one.entry.kind == "link"}
 
     def has_folder(self, path: str) -> bool:

@@ -10,13 +10,15 @@ from intake_audit.model.errors import Reason
 from intake_audit.model.readings import Reading
 from intake_audit.model.records import Rule
 
+_NOT_SEEN = (Reason.NOT_COLLECTED, Reason.UNREACHABLE, Reason.TIMEOUT)
+
 
 def pick(readings: Sequence[Reading], binding: Sequence[bool]) -> Reading:
     """The first fact, unless a source before it could have said otherwise. With none, the most telling failure."""
     asked = [(reading, binds) for reading, binds in zip(readings, binding, strict=True) if reading.asked]
     for index, (reading, binds) in enumerate(asked):
         if reading.fact is not None:
-            unseen = [one for one, _ in asked[:index] if one.reason == Reason.NOT_COLLECTED]
+            unseen = [one for one, _ in asked[:index] if one.reason in _NOT_SEEN]
             return next((one for one in unseen if one.basis != reading.basis), reading)
         if binds or reading.reason == Reason.AMBIGUOUS:  # A refused password never becomes a file's value.
             return reading

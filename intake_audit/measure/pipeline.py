@@ -11,7 +11,7 @@ from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.unknowns import holds_mask, masked_out
 from intake_audit.measure.probes.probe import Found, Probe
 from intake_audit.measure.replies import Replies
-from intake_audit.measure.steps.stream import Batch, Block, Bytes, Context, InUnit, Stream
+from intake_audit.measure.steps.stream import Batch, Block, Bytes, Context, InUnit, NumberedLines, Stream
 from intake_audit.measure.steps.texts import as_text
 from intake_audit.measure.steps.times import require_year
 from intake_audit.model.errors import NotAsked, Reason, Unclear, Unmeasured
@@ -19,7 +19,7 @@ from intake_audit.model.messages import excerpt
 from intake_audit.model.places import Place, first_few
 from intake_audit.model.readings import Overridden, Reading
 from intake_audit.model.records import Json, Rule
-from intake_audit.model.secrets import Secrets, guarding, holds_secret, mask
+from intake_audit.model.secrets import Secrets, could_be_secret, guarding, holds_secret, mask
 from intake_audit.reconcile import identity, parse_number
 from intake_audit.sites import deadline
 from intake_audit.sites.site import not_collected
@@ -87,7 +87,7 @@ class Pipeline:
 
     def feed(self, batch: Batch) -> None:
         deadline.check()
-        if isinstance(batch, Block):
+        if isinstance(batch, Block | NumberedLines):
             self.secrets.watch([batch.text])
         elif batch:
             self.secrets.watch(batch)
@@ -110,6 +110,7 @@ class Pipeline:
             [value.place for value in values if isinstance(value, Placed)],
             fact=facts if self.rule.kind == "set" else facts[0],
             found=_showable(", ".join(shown[:_MOST_SHOWN])) + (", …" if len(shown) > _MOST_SHOWN else ""),
+            release=None if self.probe.then else self.found.release and _showable(self.found.release),
             spread=self._context.spread,
             overridden=tuple(map(self._cut_alike, self.found.overridden)),
         )
@@ -169,7 +170,7 @@ class Pipeline:
     def _fact(self, value: Any) -> Json:
         if isinstance(value, str) and _STRAY_BYTE.search(value):
             raise Unclear('it has a byte that is not text in the expected encoding (give the probe an "encoding")')
-        if isinstance(value, str) and holds_secret(value):
+        if isinstance(value, str) and (holds_secret(value) or (self.rule.asks_for_secret and could_be_secret(value))):
             detail = 'The value holds a password or a token, so it is not kept. Cut out the part you need with "match".'
             raise Unmeasured(Reason.NOT_ALLOWED, detail)
         if isinstance(value, str) and holds_mask(value):

@@ -22,6 +22,7 @@ from intake_audit.model.requests import (
     ReadConfig,
     ReadFiles,
     ReadLink,
+    ReadScripts,
     Reply,
     Request,
     Stat,
@@ -60,7 +61,7 @@ class Replies(ExitStack):
         self.paths = Paths(site)
         self.configs = Configs(self.paths)
         self.abandoned = threading.Event()
-        self._files: dict[Request[Any], Any] = {}
+        self._files: dict[Hashable, Any] = {}
         self._slow: dict[Request[Any], Future[dict[Request[Any], Waited]]] = {}
         self._spools = self.enter_context(ExitStack())
 
@@ -77,7 +78,7 @@ class Replies(ExitStack):
         """Starts on all of these. The threads only wait: steps run in the main one, where a signal can end them."""
         lines: dict[Hashable, dict[Request[Any], float]] = defaultdict(dict)
         for request, seconds in seconds_for.items():
-            if not isinstance(request, FileRequest | IfNeeded) and request not in self._slow:
+            if not isinstance(request, FileRequest | IfNeeded | ReadScripts) and request not in self._slow:
                 lines[request.database if isinstance(request, Query) else request][request] = seconds
         for line in lines.values():
             self._slow.update(dict.fromkeys(line, self._pool.submit(self._answer_in_turn, line)))
@@ -118,7 +119,8 @@ class Replies(ExitStack):
     def to(self, request: Request[Reply]) -> Reply:
         """Raises `Unmeasured` where the site could not answer."""
         if isinstance(request, FileRequest):
-            return cast(Reply, once(self._files, request, lambda: self._look(request)))
+            key = (request, request.part and request.part.how)  # A bundle may have only one part of a file.
+            return cast(Reply, once(self._files, key, lambda: self._look(request)))
         self.ask({request: deadline.remaining()})
         [(reply, _, _)] = self.wait_for([request])
         if isinstance(reply, Unmeasured):

@@ -14,11 +14,12 @@ from intake_audit.measure.probes.probe import Lines
 from intake_audit.measure.replies import Replies
 from intake_audit.measure.scan import scan
 from intake_audit.model.errors import Reason, Unmeasured
+from intake_audit.model.hosts import telling_names
 from intake_audit.model.messages import listed
 from intake_audit.model.places import At
 from intake_audit.model.readings import Measured, Reading
 from intake_audit.model.records import Measurement, Origin
-from intake_audit.model.requests import FileRequest, IfNeeded, ListNames, Query, Request
+from intake_audit.model.requests import FileRequest, IfNeeded, ListNames, Query, ReadFiles, ReadScripts, Request
 from intake_audit.model.secrets import mask
 from intake_audit.sites import open_site
 from intake_audit.sites.scratch import sweep
@@ -26,6 +27,9 @@ from intake_audit.sites.signals import ending_as_interrupt
 from intake_audit.sites.site import Access
 
 SAMPLE_MARKER = ".intake-audit-sample"
+_HOST_NAME_FILES = (ReadFiles("etc/hostname"), ReadFiles("proc/sys/kernel/hostname"))
+# Whatever the rules say, these tell which site it is.
+ALWAYS_ASKED: tuple[Request[Any], ...] = (ListNames(SAMPLE_MARKER), *_HOST_NAME_FILES)
 _NO_PROBE = Measured(
     reason=Reason.NO_PROBE, detail='The rule has no probe. Ask where the value can be seen, and add a "probe".'
 )
@@ -56,14 +60,15 @@ def _interpret(pipeline: Pipeline, replies: Replies) -> None:
 
 
 def _read_all(pipelines: Sequence[Pipeline], replies: Replies, advance: Callable[[int], None]) -> None:
-    seconds_for: dict[Request[Any], float] = {ListNames(SAMPLE_MARKER): 1}
+    seconds_for: dict[Request[Any], float] = dict.fromkeys(ALWAYS_ASKED, 1)
     quick: list[Pipeline] = []
     slow: list[Pipeline] = []
     for pipeline in pipelines:
         requests = pipeline.probe.all_requests()
         for request in requests:
             seconds_for[request] = max(seconds_for.get(request, 0), pipeline.probe.timeout)
-        (quick if all(isinstance(request, FileRequest | IfNeeded) for request in requests) else slow).append(pipeline)
+        is_quick = all(isinstance(request, FileRequest | IfNeeded | ReadScripts) for request in requests)
+        (quick if is_quick else slow).append(pipeline)
     replies.ask(seconds_for)
     for group in (quick, slow):  # The files are read while the servers and commands work.
         for pipeline in group:
@@ -115,6 +120,17 @@ def _warnings(fields: Mapping[str, Measured]) -> Iterator[str]:
         )
 
 
+def _host_names(replies: Replies, access: Access) -> tuple[str, ...]:
+    site = replies.site
+    names = [site.collected.host] if site.collected and site.collected.is_own_name else []
+    for request in () if site.is_obfuscated else _HOST_NAME_FILES:
+        with suppress(Unmeasured), replies.paths.open(replies.paths.file(request.path)) as file:
+            names += [line for line in file.read(1024).decode(errors="replace").splitlines() if line[:1] != "#"][:1]
+    if site.container:  # It gets a new host name each time that it is made anew.
+        names.append(mask(access.site))
+    return telling_names(names)
+
+
 def survey(
     inquiries: Sequence[Inquiry],
     access: Access,
@@ -128,11 +144,13 @@ def survey(
         now = site.collected.time if site.collected else datetime.now(UTC)
         with Replies(site, variables, now, allow_commands=access.allow_commands) as replies:
             readings = _readings(inquiries, replies, advance)
+            host_names = _host_names(replies, access)
             with suppress(Unmeasured):
                 sample = replies.paths.find(SAMPLE_MARKER) is not None
-    origin = origin_at(now, mask(access.site), site_keys, sample=sample)
+    origin = replace(origin_at(now, mask(access.site), site_keys, sample=sample), host_names=host_names)
     if site.collected:
-        _, host, user = site.collected
+        host = site.collected.host
+        user = site.collected.user
         # The key is the one that the host has when it is measured on itself.
         keys = (f"{host}:/",) if host else site_keys
         origin = replace(origin, measured_by=f"{user}@{host or 'unknown'}", site_keys=keys, host=host or None)

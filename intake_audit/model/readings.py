@@ -37,6 +37,7 @@ class Reading:
     basis: Basis | None = None
     fact: Any = None
     found: Any = None  # As it was spelled there.
+    release: str | None = None  # Where the fact names a product, its version: 12.7 beside debian.
     spread: Spread | None = None
     places: tuple[Place, ...] = ()
     overridden: tuple[Overridden, ...] = ()

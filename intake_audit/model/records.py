@@ -49,6 +49,8 @@ class Rule:
     negated: bool = False  # The question asks the opposite of what is measured.
     bare_unit: str | None = None  # While an answer is read: the unit that its question gives a bare number.
     owner: str | None = None
+    asks_for_secret: bool = False  # As "Database password" does. Neither its answer nor its fact is kept.
+    moves: bool = False  # Its fact changes by itself, as an age does.
     written: Mapping[str, Json] = field(default_factory=dict)  # As in the file, with *** for secrets.
 
     @property
@@ -80,6 +82,7 @@ class Typed:
     offered: str | None = None  # What our workbook had measured, as its hidden column holds it.
     is_confirmed: bool = False  # Its value is what we had measured, and not the customer's own words.
     is_later: bool = False  # An earlier file has answered this field.
+    made_for: tuple[str, ...] = ()  # The hosts that our workbook asked about.
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +95,7 @@ class Origin:
     measured_by: str
     sample: bool = False
     host: str | None = None  # Where a bundle was collected.
+    host_names: tuple[str, ...] = ()  # What the site calls itself, which a copy or a bundle of it does too.
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,9 @@ URLs and headers are as the rule writes them, with ${INTAKE_NAME} still in place
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from typing import IO, Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
@@ -51,6 +52,25 @@ class Shaken(NamedTuple):
     certificate: bytes | None
 
 
+class Keep(StrEnum):
+    """The ways in which the collector trims a file. collector/trimming.sh carries them out."""
+
+    LINES = "lines"  # The lines that hold one of the words.
+    ENV = "env"  # In these three formats: every name, and the values of the keys that the words are.
+    PROPERTIES = "properties"
+    INI = "ini"
+    CRONTAB = "crontab"  # The jobs, without comments and variables.
+    COMMANDS = "commands"  # A script without its comments.
+    UNIT = "unit"  # A systemd unit without the environment files that it names.
+
+
+class Part(NamedTuple):
+    """As much of a file as a probe needs, so that a bundle can leave out the rest. Its words are in lower case."""
+
+    how: Keep
+    words: tuple[str, ...] = ()
+
+
 class Request(Generic[Reply]):
     """As text, it is its line of the plan."""
 
@@ -61,6 +81,7 @@ class Request(Generic[Reply]):
 @dataclass(frozen=True)
 class FileRequest(Request[Reply]):
     path: str  # Or a glob.
+    part: Part | None = field(default=None, compare=False, kw_only=True)
 
     def place(self) -> Place:
         return Place(self.path)
@@ -71,6 +92,16 @@ class ReadFiles(FileRequest[dict[str, str]]):
 
     def __str__(self) -> str:
         return f"read the files {self.path}"
+
+
+@dataclass(frozen=True)
+class ReadScripts(Request[None]):
+    """The files that scheduled jobs start. Their paths are known only once the jobs have been read."""
+
+    part: Part
+
+    def __str__(self) -> str:
+        return "read the scripts that scheduled jobs start"
 
 
 class ListNames(FileRequest[Matches]):
@@ -125,6 +156,8 @@ class Query(Request[Table]):
     sql: str
     in_each: str | None = None  # A query for names of databases. `sql` runs in each, and its rows start with that name.
     about: str | None = None  # What the evidence calls it, where the query is too long to say anything.
+    # How the SHA-256 of the SQL starts that bundles of format 1 hold in its place. That gave the same columns.
+    in_format_1: str | None = None
 
     def place(self) -> Place:
         return Place(self.database, kind=At.PART, part=self.about or self.sql)

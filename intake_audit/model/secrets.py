@@ -1,7 +1,7 @@
 """Keeps secrets out of everything that is stored or shown. `mask` is the one way out for a site's text.
 
-A secret is known in two ways: by where it stands, as in `password=…`, and by its value, where we were given it or saw
-it before a step cut it out of its line.
+A secret is known in two ways. One is where it stands, as in `password=…`: `secret_forms.py` lists those forms. The
+other is its value, where we were given it, or saw it before a step cut it out of its line.
 """
 
 import re
@@ -9,69 +9,58 @@ import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote, unquote
+
+from intake_audit.model import secret_forms as forms
 
 MASK = "***"
 _SHORTEST_SECRET = 4  # Anything shorter turns up in ordinary values by chance.
 
-# How the name of a secret ends. A setting about passwords ends otherwise, as password_min_length does.
-_SECRET_ENDING = r"""
-    (?: pass(?:word|wd|phrase) | (?<![a-z])pass | (?:db|pg|ssh|store|key|require|admin|root|user)pass
-      | (?<!old)(?<!^)pwd | secret | token | credentials? | masterauth | rediscli_auth
-      | (?:api|app|access|account|private|secret|encryption|signing|master|auth|license)[-_.]?key | secret_key_base )
-"""
-_QUOTED = r""" "(?P<double>(?:[^"\\\n]|\\.)++)" | '(?P<single>(?:[^'\\\n]|\\.|'')++)' | \{(?P<braced>[^{}\n]++)\} """
-_WORD = r"""(?P<bare> [^\s"']\S*+ )"""
-_UP_TO_THE_NEXT_SETTING = r"""(?P<bare> [^\s"'&;] (?: [^\s&;] | [&;](?![\w ]++=) )*+ )"""
-_PLACES = (
-    # scheme://user:PASSWORD@host. People leave "@", "/" and "#" in it unescaped, but :8080/users?mail=a@b is no login.
-    r"://[^\s:/?\#\[]*+: (?! \d{1,5}+ (?: /[^\s@]*?/ | [/?\#][^\s@]*?= | /@ ) ) (?P<bare> \S{1,500} ) @",
-    # https://TOKEN@host, and https://TOKEN:x-oauth-basic@host
-    r"https?:// (?P<bare> [^\s:/?\#@]++ ) (?: : (?:x-oauth-basic|x)? )? @",
-    # Oracle's user/PASSWORD@host, and Go's user:PASSWORD@tcp(host)
-    r"(?: jdbc:oracle:\w++: | \b(?:sqlplus|expdp|impdp)\ (?:-\w\ )? ) \w++/ (?P<bare> [^\s@]++ )",
-    r": (?P<bare> [^\s:]{1,200} ) @(?:tcp|unix)\(",
-    # ?token=TOKEN&…, where some names are a secret's that elsewhere are not
-    rf"[?&] (?: [\w.-]{{0,40}}? (?:{_SECRET_ENDING}|signature) | key | sig | auth | jwt ) = (?P<bare> [^\s&\"']++ )",
-    # ;password=PASSWORD; in a JDBC or ODBC string
-    rf"; \ ? [\w.]{{0,40}}? {_SECRET_ENDING} = (?: {_QUOTED} | (?P<bare> [^;\n\"']++ ) )",
-    # PGPASSWORD=PASSWORD and password = 'PASSWORD'
-    rf"{_SECRET_ENDING} [\"']? (?: =>? | [ \t]++=>?[ \t]*+ ) (?: {_QUOTED} | {_UP_TO_THE_NEXT_SETTING} )",
-    # "password": "PASSWORD" in JSON, and password: PASSWORD in YAML. sudo's NOPASSWD: is a tag.
-    rf"{_SECRET_ENDING} (?<!nopasswd) [\"']? :[ \t]*+ (?: {_QUOTED} | (?<=[ \t]) {_WORD} (?=[ \t]*+(?:$|\#)) )",
-    # <password>PASSWORD</password>
-    rf"{_SECRET_ENDING} > (?P<bare> [^<\n]++ ) </",
-    # requirepass PASSWORD, --password PASSWORD, identified by 'PASSWORD'
-    (
-        rf"(?: \brequirepass | \bmasterauth | --(?!no-|ask-)[\w-]{{0,30}}?{_SECRET_ENDING} )"
-        rf"[ \t]++ (?!-) (?: {_QUOTED} | {_WORD} )"
-    ),
-    rf"\b (?: identified\ by | password ) \ ++ (?: {_QUOTED} )",
-    # mysqldump -pPASSWORD, redis-cli -a PASSWORD, sshpass -p PASSWORD, curl -u user:PASSWORD
-    rf"\b (?:mysql|mariadb) [^\n|;]{{0,300}}? \ (?-i:-p) (?: {_QUOTED} | {_WORD} )",
-    (
-        rf"\b (?: redis-cli [^\n|;]{{0,300}}? \ -a | (?:sshpass|mongo) [^\n|;]{{0,300}}? \ -p )"
-        rf"\ (?: {_QUOTED} | {_WORD} )"
-    ),
-    r"\b curl [^\n|;]{0,300}? \ (?:-u|--user) \ [\"']? [^\s:]*+ : (?P<bare> [^\s\"']++ )",
-    # Authorization: Bearer TOKEN
-    r"(?: authorization[\"']?:?\ [\"']?(?:basic|token) | \bbearer ) \ (?P<bare> [\w.~+/=$-]{6,}+ )",
-    r"x-[\w-]{0,30}? (?:key|token) :\ ? (?P<bare> [^\s\"']++ )",
+_LONGEST_SECRET = 8192
+_QUOTED = re.compile(r""""((?:[^"\\]|\\.|"")*+)|'((?:[^'\\]|\\.|'')*+)""")
+_ASKS_ABOUT_ONE = re.compile(
+    r"^(?:is|are|do|does|can|may|has|have)\b|\b(?:how|where|who|when|which|why|min\w*|max\w*|length|polic\w+|expir\w+"
+    r"|age|rotat\w+|complex\w*|stor\w+|manag\w+|auth\w*|login|type|method|algorithm|hash\w*|encrypt\w+|reset|chang\w+"
+    r"|history|lifetime|ttl|timeout|vault|primary|foreign|public)\b|정책|길이|주기|기간|여부|방식|방법|관리|복잡|변경|암호화"
 )
-# Text without one of these has none of the places above, which spares nearly all text the search for them.
-_HINT = re.compile(r"[:=>]|pass|auth|identified|bearer| -|sqlplus|..pdp", re.IGNORECASE)
-_SECRET_WORD = re.compile(r"@|pass|pwd|secret|token|key|cred|auth|sig|jwt|bearer|identified| -|sqlplus|..pdp")
-# What stands in a secret's place, and is none: a switch, a placeholder, a pattern's group, a name service.
-_NO_SECRET = re.compile(
-    r"yes|no|true|false|on|off|none|null|required|optional|enabled|disabled|files|compat|sss|all|0|1"
-    r"|\*+|\$\{\w+\}|\$[A-Z_]+|[\"']+|%s",
-    re.IGNORECASE,
+_ASKS_FOR_ONE = re.compile(
+    r"\b(?:pass(?:word|wd|phrase)s?|pwd?|secret|token|credentials?|(?:api|access|private|licen[cs]e) key)\b"
+    r"|비밀번호|패스워드|암호"
 )
+
+Span = tuple[int, int]
+
+
+@cache
+def _compiled(pattern: str, *, exact_case: bool = False) -> re.Pattern[str]:
+    """Repeats are bounded, since Python backtracks where awk does not."""
+    bounded = re.sub(r"(?<=[]).])\*", "{0,2000}", forms.spelled_out(pattern))
+    return re.compile(bounded, 0 if exact_case else re.IGNORECASE)
+
+
+@cache
+def _any_hint() -> re.Pattern[str]:
+    return re.compile(forms.any_hint().replace(".*", ".{0,2000}"), re.MULTILINE)
+
+
+def is_secret_setting(name: str, value: str) -> bool:
+    """Whether a config file's value is a secret, by its key."""
+    one_line = " ".join(value.replace('"', "").split())
+    start = len(name) + 2
+    return any(span[0] == start for span in _spans_in_line(f'{name}="{one_line}"', "", in_file=False))
 
 
 def is_secret_name(name: str) -> bool:
-    return bool(re.search(f"{_SECRET_ENDING}$", name, re.IGNORECASE | re.VERBOSE))
+    return is_secret_setting(name, "Any0Secret1Value")
+
+
+def asks_for_secret(label: str) -> bool:
+    """True for "Database password" and db_password. False for "Minimum password length"."""
+    words = " ".join(re.findall(r"[^\W_]+", label.lower()))
+    return bool(_ASKS_FOR_ONE.search(words)) and not _ASKS_ABOUT_ONE.search(words)
 
 
 def is_public_header(name: str) -> bool:
@@ -80,21 +69,66 @@ def is_public_header(name: str) -> bool:
 
 
 def could_be_secret(value: str) -> bool:
-    return bool(value) and not _NO_SECRET.fullmatch(value)
+    return bool(value) and not _compiled(forms.STAND_IN).fullmatch(value)
 
 
-def _spans(text: str) -> list[tuple[int, int]]:
-    """Where the secrets stand in the text, in order and apart."""
-    if not _HINT.search(text) or not _SECRET_WORD.search(text.lower()):
-        return []
-    found = sorted(
-        match.span(match.lastgroup)
-        for place in _PLACES
-        for match in re.finditer(place, text, re.IGNORECASE | re.VERBOSE | re.MULTILINE)
-        if match.lastgroup and could_be_secret(match[match.lastgroup])
+def _secret_after(before: re.Match[str], form: forms.Form) -> Span | None:
+    line = before.string
+    start = before.end()
+    if quoted := _QUOTED.match(line, start):
+        span = (start + 1, quoted.end())
+        written = line[start : quoted.end() + 1]
+    elif end := _compiled(form.end, exact_case=True).search(line, start, start + _LONGEST_SECRET):
+        span = (start, end.start())
+        written = line[start : end.start()]
+    else:
+        return None
+    is_harmless = (
+        _compiled(forms.NO_SECRET).match(line[slice(*span)])
+        or _compiled(forms.HARMLESS_NAME).search(line[max(start - 100, 0) : start])
+        or (form.unless and _compiled(form.unless, exact_case=True).search(written))
     )
-    spans: list[tuple[int, int]] = []
-    for start, end in found:
+    return None if is_harmless else span
+
+
+def _spans_in_line(line: str, above: str, *, in_file: bool) -> Iterator[Span]:
+    hinted = {hint for hint in {form.hint for form in forms.FORMS} if _compiled(hint).search(line)}
+    for form in forms.FORMS:
+        applies = form.hint in hinted and (in_file or not form.in_files)
+        if applies and (not form.above or _compiled(form.above).search(above)):
+            befores = _compiled(form.before, exact_case=form.exact_case).finditer(line)
+            yield from filter(None, (_secret_after(before, form) for before in befores))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _spans_in_lines(lines: list[str], *, in_file: bool) -> Iterator[Span]:
+    start = 0
+    in_key = False
+    block_indent = None
+    for above, line in pairwise(["", *lines]):
+        is_hinted = _any_hint().search(line.lower())
+        in_key = in_key or bool(is_hinted and _compiled(forms.KEY_START).search(line))
+        if in_key or (block_indent is not None and (_indent(line) > block_indent or not line.strip())):
+            in_key = in_key and not _compiled(forms.KEY_END).search(line)
+            if line.strip():
+                yield start + _indent(line), start + len(line.rstrip())
+        else:
+            block_indent = _indent(line) if is_hinted and _compiled(forms.BLOCK_START).search(line) else None
+            for left, right in _spans_in_line(line, above, in_file=in_file) if is_hinted else ():
+                yield start + left, start + right
+        start += len(line) + 1
+
+
+def _spans(text: str, *, in_file: bool = False) -> list[Span]:
+    """Where the secrets stand in the text, in order and apart."""
+    spaced = text.replace("\0", " ")  # As between the arguments in /proc/PID/cmdline.
+    if not _any_hint().search(spaced.lower()):
+        return []
+    spans: list[Span] = []
+    for start, end in sorted(_spans_in_lines(spaced.split("\n"), in_file=in_file)):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
@@ -103,10 +137,10 @@ def _spans(text: str) -> list[tuple[int, int]]:
 
 
 def _secrets_in(text: str) -> set[str]:
-    return {text[start:end].rstrip("\"'") for start, end in _spans(text)}
+    return {text[start:end] for start, end in _spans(text)}
 
 
-def _without(text: str, spans: list[tuple[int, int]]) -> str:
+def _without(text: str, spans: list[Span]) -> str:
     starts = [0, *(end for _, end in spans)]
     ends = [*(start for start, _ in spans), len(text)]
     return MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
@@ -160,9 +194,10 @@ class Secrets:
         values = self._unsearched
         self._unsearched = ()
         text = "\n".join(value for value in values if isinstance(value, str))
-        if found := _secrets_in(text) | {value for value in self._known if value in text}:
+        spans = _spans(text, in_file=True)
+        if found := {text[start:end] for start, end in spans} | {value for value in self._known if value in text}:
             self._seen |= {value for value in found if len(value) >= _SHORTEST_SECRET}
-            self._shown = _without(text, _spans(text))
+            self._shown = _without(text, spans)
             for value in self._known:
                 self._shown = self._shown.replace(value, MASK)
 
@@ -190,9 +225,10 @@ def guarding(secrets: Secrets) -> Iterator[None]:
 
 
 def mask(text: str) -> str:
-    if secrets := _GUARDED.get():
+    secrets = _GUARDED.get()
+    if secrets:
         text = secrets.hide(text)
-    spans = _spans(text)
+    spans = _spans(text, in_file=bool(secrets))
     return _without(text, spans) if spans else text
 
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from itertools import pairwise
 
 from intake_audit.model.requests import Stat
 from intake_audit.packs.ready import Need
@@ -34,3 +35,9 @@ def ages(view: View, *, with_empty: bool) -> list[timedelta]:
     if found[0] < -timedelta(minutes=5):
         raise unknown(f"A file of {pattern} is dated later than now, so a clock is not as it seems.")
     return [max(age, timedelta()) for age in found]
+
+
+def usual_gap(ages: list[timedelta]) -> timedelta | None:
+    """The median time between two runs. Files within half an hour of each other are of one run."""
+    gaps = [later - earlier for earlier, later in pairwise(ages) if later - earlier > timedelta(minutes=30)]
+    return sorted(gaps)[len(gaps) // 2] if gaps else None

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from intake_audit.model.messages import listed
 from intake_audit.packs import jobs
-from intake_audit.packs.ages import ages, ages_needs
+from intake_audit.packs.ages import ages, ages_needs, usual_gap
 from intake_audit.packs.ready import CONFIGURED, GLOB, PATH, Ready, Source, about, source
 from intake_audit.packs.view import View, absent, unknown
 
@@ -44,15 +44,28 @@ def _interval(view: View) -> timedelta:
     return max(later - earlier for earlier, later in pairwise([timedelta(), *found]))
 
 
+@source(None, ages_needs)
+def _retention(view: View) -> timedelta:
+    """The oldest file's age is a retention only while new backups come, and push the old ones out."""
+    found = ages(view, with_empty=False)
+    gap = usual_gap(found)
+    if gap is None:
+        raise unknown("There is one backup alone, so its age does not show how long backups are kept. Use backup_age.")
+    if found[0] > 3 * gap:
+        raise unknown(f"Backups have stopped: the newest is {found[0] / timedelta(days=1):.0f} days old. Ask why.")
+    return found[-1]
+
+
 _FILES = {"files": GLOB.needed()}
 FIELDS = [
     Ready("schedule", about(10, "hours"), [_schedule], {"match": PATH._replace(example="pg_dump")}),
     Ready("interval", about(20, "hours"), [_interval], _FILES),
-    Ready("age", about(100, "hours"), [Source(None, ages_needs, lambda view: ages(view, with_empty=False)[0])], _FILES),
     Ready(
-        "retention",
-        about(20, "days"),
-        [Source(None, ages_needs, lambda view: ages(view, with_empty=False)[-1])],
+        "age",
+        about(100, "hours"),
+        [Source(None, ages_needs, lambda view: ages(view, with_empty=False)[0])],
         _FILES,
+        moves=True,
     ),
+    Ready("retention", about(20, "days"), [_retention], _FILES),
 ]

@@ -7,6 +7,7 @@ from intake_audit.formats.document import Placed, placed
 from intake_audit.model.errors import NotAsked, Reason
 from intake_audit.packs import mysql, postgresql, software
 from intake_audit.packs.ready import (
+    CONFIGURED,
     NAME,
     NAMES,
     NUMBER,
@@ -20,7 +21,7 @@ from intake_audit.packs.ready import (
     about,
 )
 from intake_audit.packs.servers import only_without
-from intake_audit.packs.view import Given, View, absent, unknown
+from intake_audit.packs.view import Given, View, absent, unknown, unless_absent
 
 _PACKS = {"postgresql": postgresql, "mysql": mysql}
 _PACK_OF = {"postgresql": "postgresql", "postgres": "postgresql", "mysql": "mysql", "mariadb": "mysql"}
@@ -41,10 +42,33 @@ def _named_engine(view: View) -> str:
     return named[0]
 
 
-def _asked(field: str, then: Callable[[str, Any], object] = lambda _engine, value: value) -> Source:
-    sources = {
-        engine: next(one for one in pack.FIELDS if one.name == field).sources[0] for engine, pack in _PACKS.items()
+def _sources(field: str, index: int) -> dict[str, Source]:
+    return {
+        engine: next(one for one in pack.FIELDS if one.name == field).sources[index] for engine, pack in _PACKS.items()
     }
+
+
+def _configured(field: str) -> Source:
+    """From the config of the engine whose URL is set, or else of the one whose config is there."""
+    sources = _sources(field, 1)
+
+    def read(view: View) -> object:
+        named = [engine for engine in _allowed(view.given) if view.is_named(_PACKS[engine].URL)]
+        found = {}
+        for engine in named or _allowed(view.given):
+            with unless_absent():
+                found[engine] = sources[engine].read(view)
+        if len(found) > 1:
+            raise unknown('Both PostgreSQL and MySQL are set up here. Say which is meant, with the parameter "engine".')
+        if not found:
+            raise absent("There is no config file of that PostgreSQL or MySQL server on this site.")
+        return found.popitem()[1]
+
+    return Source(CONFIGURED, lambda given: [sources[engine].needs for engine in _allowed(given)], read)
+
+
+def _asked(field: str, then: Callable[[str, Any], object] = lambda _engine, value: value) -> Source:
+    sources = _sources(field, 0)
 
     def read(view: View) -> object:
         engine = _named_engine(view)
@@ -70,6 +94,20 @@ def _installed_version(view: View) -> list[Placed]:
     return [placed(f"{one}-MariaDB" if name == "mariadb" else one, one.place) for one in versions]
 
 
+_VERSION = _asked("version")
+
+
+def _running_engine(view: View) -> str:
+    [version] = [found] if isinstance(found := _VERSION.read(view), str) else found
+    view.release = str(version)
+    return "mariadb" if "MariaDB" in version else _named_engine(view)
+
+
+def _installed_engine(view: View) -> list[str]:
+    view.note_release(_installed_version)
+    return list(_installed(view))
+
+
 def _charset(engine: str, value: Any) -> object:
     return "utf8mb3" if (engine, value) == ("mysql", "utf8") else value
 
@@ -85,12 +123,12 @@ FIELDS = [
         "engine",
         NAME,
         [
-            _asked("version", lambda engine, version: "mariadb" if "MariaDB" in version else engine),
-            Source(None, _INSTALLED, lambda view: list(_installed(view))),
+            Source(RUNNING, _VERSION.needs, _running_engine),
+            Source(None, _INSTALLED, _installed_engine),
         ],
         _ENGINE,
     ),
-    Ready("version", VERSION, [_asked("version"), Source(None, _INSTALLED, _installed_version)], _ENGINE),
+    Ready("version", VERSION, [_VERSION, Source(None, _INSTALLED, _installed_version)], _ENGINE),
     Ready("size", about(20, "GB"), [_asked("data_size")], _ENGINE),
     Ready("count", NUMBER, [_asked("databases", lambda _engine, databases: len(databases))], _ENGINE),
     Ready("charset", NAME, [_asked("charset", _charset)], _ENGINE),
@@ -99,7 +137,7 @@ FIELDS = [
     Ready("routines", about(10), [_asked("routines")], _ENGINE),
     Ready("replicas", NUMBER, [_asked("replicas")], _ENGINE),
     Ready("replication", YES_OR_NO, [_asked("replication")], _ENGINE),
-    Ready("max_connections", NUMBER, [_asked("max_connections")], _ENGINE),
+    Ready("max_connections", NUMBER, [_asked("max_connections"), _configured("max_connections")], _ENGINE),
     Ready("has_routines", YES_OR_NO, [_asked("routines", _is_any)], _ENGINE),
     Ready("has_tables_without_primary_key", YES_OR_NO, [_asked("tables_without_primary_key", _is_any)], _ENGINE),
 ]

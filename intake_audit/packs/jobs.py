@@ -13,7 +13,7 @@ from intake_audit.measure.steps.schedules import YEAR, cron_firings
 from intake_audit.model.errors import Reason, Unclear, Unmeasured
 from intake_audit.model.messages import install_hint
 from intake_audit.model.places import Place
-from intake_audit.model.requests import ReadConfig
+from intake_audit.model.requests import Keep, Part, ReadConfig, ReadFiles
 from intake_audit.packs import units
 from intake_audit.packs.ready import Need
 from intake_audit.packs.release import OS_RELEASE, distribution
@@ -27,7 +27,19 @@ _SCRIPTS = {
     "etc/periodic/15min/*": "*/15 * * * *",
 }
 _TIMERS = "etc/systemd/system/*.wants/*.timer"
-NEEDS: Need = (_WITH_USER, _USERS_OWN, list(_SCRIPTS), OS_RELEASE, units.WANTED, ReadConfig(_TIMERS, "systemd"))
+_CRONTAB = Part(Keep.CRONTAB)
+_COMMANDS = Part(Keep.COMMANDS)
+NEEDS: Need = (
+    [ReadFiles(pattern, part=_CRONTAB) for pattern in (*_WITH_USER, *_USERS_OWN)],
+    [ReadFiles(pattern, part=_COMMANDS) for pattern in _SCRIPTS],
+    OS_RELEASE,
+    units.WANTED,
+    ReadConfig(_TIMERS, "systemd"),
+)
+# A path where a command starts, or after a shell's name. The distribution's programs are no scripts of the customer's.
+_SCRIPT = re.compile(
+    r"(?m)(?:^|[;&|(]|\b(?:sh|bash|sudo|nice|exec|nohup|chronic)\s)\s*(/(?!(?:usr/)?s?bin/|dev/)[\w./+-]+)"
+)
 _DISTRIBUTIONS_OWN = re.compile(
     r"dpkg(?:-db-backup)?|passwd|apt(?:-compat|-daily(?:-upgrade)?)?|aptitude|apport|logrotate|man-db|[mp]locate|fstrim"
     r"|0anacron|0hourly|anacron|0yum-\w+|e2scrub_all|mdadm|raid-check|sysstat.*|popularity-contest|etckeeper|motd-news"
@@ -45,6 +57,10 @@ class Job(NamedTuple):
     schedule: str
     kind: str = "cron"  # Or calendar, or interval: the two kinds of timer.
 
+    @property
+    def scripts(self) -> list[str]:
+        return _SCRIPT.findall(self.command)
+
 
 def _cron_files(view: View, *patterns: str) -> Iterator[str]:
     """Debian's cron passes over a name with a dot, and the others only over what editors and rpm leave."""
@@ -59,14 +75,15 @@ def _cron_files(view: View, *patterns: str) -> Iterator[str]:
 
 def _cron_jobs(view: View) -> Iterator[Job]:
     for path in _cron_files(view, *_WITH_USER, *_USERS_OWN):
-        for line in view.lines(literal(path)):
+        for line in view.lines(literal(path), part=_CRONTAB):
             if job := _CRON_LINE.fullmatch(line):
                 has_user = path.startswith(("etc/crontab", "etc/cron.d/")) and not path.startswith("etc/crontabs/")
                 command = job[2].split(maxsplit=1)[-1] if has_user else job[2]
                 yield Job(re.sub(r"(?:^|\s)#.*", "", command), line.place, job[1])
     for pattern, schedule in _SCRIPTS.items():
         for path in _cron_files(view, pattern):
-            yield Job("\n".join([posixpath.basename(path), *view.lines(literal(path))]), Place(path), schedule)
+            lines = view.lines(literal(path), part=_COMMANDS)
+            yield Job("\n".join([posixpath.basename(path), *lines]), Place(path), schedule)
 
 
 def _timer_jobs(view: View) -> Iterator[Job]:

@@ -1,12 +1,11 @@
 """How long logs are kept: by logrotate's rules, and on the disk."""
 
 from datetime import timedelta
-from itertools import pairwise
 
 from intake_audit.formats.logrotate import FREQUENCY
 from intake_audit.formats.unknowns import require_stated
 from intake_audit.model.requests import ReadConfig
-from intake_audit.packs.ages import ages, ages_needs
+from intake_audit.packs.ages import ages, ages_needs, usual_gap
 from intake_audit.packs.ready import CONFIGURED, GLOB, PATH, Ready, about, source
 from intake_audit.packs.view import Given, View, absent, unknown
 
@@ -48,10 +47,10 @@ def _retention(view: View) -> timedelta:
 def _days(view: View) -> timedelta:
     """A file's time is that of its last line, so the oldest file reaches back by one more period."""
     found = ages(view, with_empty=True)
-    gaps = [later - earlier for earlier, later in pairwise(found) if later - earlier > timedelta(minutes=30)]
-    if not gaps:
+    gap = usual_gap(found)
+    if gap is None:
         raise unknown("The files' times show no period, so they do not tell how far back the logs reach.")
-    return timedelta(days=round((found[-1] - found[0] + sorted(gaps)[len(gaps) // 2]) / timedelta(days=1)))
+    return timedelta(days=round((found[-1] - found[0] + gap) / timedelta(days=1)))
 
 
 _LOG = PATH._replace(example="/var/log/nginx/access.log").needed()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
@@ -12,7 +11,8 @@ from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import At
 from intake_audit.model.requests import Query, ReadConfig
-from intake_audit.packs import software
+from intake_audit.packs import software, units
+from intake_audit.packs.packages import PACKAGES
 from intake_audit.packs.ready import (
     ANY,
     CONFIGURED,
@@ -31,8 +31,9 @@ from intake_audit.packs.ready import (
     about,
     source,
 )
+from intake_audit.packs.release import OS_RELEASE
 from intake_audit.packs.servers import only_without, own_configs, require_some
-from intake_audit.packs.view import Given, View, absent, require_no_secret, unknown
+from intake_audit.packs.view import Given, View, absent, require_no_secret, unknown, unless_absent
 
 URL = "${INTAKE_MYSQL_URL}"
 _CONFIGS = ("etc/my.cnf", "etc/mysql/my.cnf")
@@ -47,10 +48,16 @@ _TABLES = (
     "and t.table_type in ('BASE TABLE', 'SYSTEM VERSIONED')"
 )
 _NO_KEY = (
-    "and (t.table_schema, t.table_name) not in "
-    "(select table_schema, table_name from information_schema.statistics where index_name = 'PRIMARY')"
+    # In hex, since information_schema takes Orders and orders for one name.
+    "and (hex(t.table_schema), hex(t.table_name)) not in "
+    "(select hex(table_schema), hex(table_name) from information_schema.statistics where index_name = 'PRIMARY')"
 )
-_BUILT_IN_USERS = re.compile(r"|mysql(?:\.\w+)?|mariadb\.sys|debian-sys-maint|PUBLIC|rds\w+|azure_\w+|cloudsql\w+")
+_BUILT_IN_USERS = re.compile(
+    r"|mysql(?:\.\w+)?|mariadb\.sys|debian-sys-maint|PUBLIC|rds(?:admin|repladmin|proxyadmin|_superuser_role)"
+    r"|azure_superuser|cloudsql(?:admin|applier|export|import|oneshot|replica|superuser|observabilityadmin)"
+)
+_OVERRIDES = units.overrides_of("mysql", "mariadb")
+_UNSET = "\0"  # As a default, it shows that a file does not set an option.
 _RETENTION = ("log_bin", "binlog_expire_logs_auto_purge", "binlog_expire_logs_seconds", "expire_logs_days")
 
 
@@ -87,8 +94,10 @@ def _require(view: View, *rights: str) -> None:
         raise Unmeasured(Reason.DENIED, detail)
 
 
-def _asked(sql: str, about_what: str, then: Callable[[View, list[str]], object], *rights: str) -> Source:
-    query = Query(URL, sql, about=about_what)
+def _asked(
+    sql: str, about_what: str, then: Callable[[View, list[str]], object], *rights: str, in_format_1: str | None = None
+) -> Source:
+    query = Query(URL, sql, about=about_what, in_format_1=in_format_1)
 
     def read(view: View) -> object:
         _require(view, *(rights or ["SELECT"]))
@@ -112,24 +121,61 @@ def _is_a_servers(view: View, path: str) -> bool:
 
 
 def _paths(view: View) -> list[str]:
-    paths = [path for path in view.files(*_CONFIGS) if _is_a_servers(view, path)]
-    aside = view.aside()
+    """In the order that one server reads them."""
+    paths = view.files(*_CONFIGS)
+    paths = paths if any(_is_a_servers(view, path) for path in paths) else []
     if not view.is_named(URL):
         return require_some(paths, "a MySQL or MariaDB server")
-    return own_configs(
-        paths, "", _variable(aside, "port"), lambda path: aside.setting(path, "mysql", "mysqld.port", "3306")[0]
-    )
+    aside = view.aside()
+    port = _last_setting(aside, paths, "port", "3306")[0] if paths else ""
+    return own_configs(paths, "", _variable(aside, "port"), lambda _path: port)
+
+
+def _last_setting(view: View, paths: list[str], name: str, default: str | None) -> list[Placed]:
+    for path in reversed(paths[1:]):
+        values = view.setting(path, "mysql", f"mysqld.{name}", _UNSET)
+        if values != [_UNSET]:
+            return values
+    return view.setting(paths[0], "mysql", f"mysqld.{name}", default)
+
+
+def _default_of(view: View, name: str) -> str | None:
+    """For the settings whose default differs between the products, or their releases."""
+    if name not in ("log_bin", "innodb_buffer_pool_size"):
+        return None
+    mariadb, mysql = (software.release_of(view, product) for product in ("mariadb", "mysql"))
+    if bool(mariadb) == bool(mysql):
+        return None
+    if name == "log_bin":
+        return "ON" if mysql >= (8,) else "OFF"
+    sizes_itself = is_on(_last_setting(view.aside(), _paths(view), "innodb_dedicated_server", "OFF")[0])
+    return None if sizes_itself else "128M"
 
 
 def _in_files(view: View, name: str, default: str | None = None) -> list[Placed]:
-    return [value for path in _paths(view) for value in view.setting(path, "mysql", f"mysqld.{name}", default)]
+    paths = _paths(view)
+    values = _last_setting(view, paths, name, default or _UNSET)
+    if values == [_UNSET]:
+        values = _last_setting(view, paths, name, _default_of(view, name))
+    of_mariadb = [one.place for path in paths for one in view.aside().document(path, "mysql").only_for_mariadb(name)]
+    if values[0].place in of_mariadb and software.release_of(view, "mysql"):
+        raise unknown(f"{values[0].place} is in a group for MariaDB, and MySQL is installed. Ask the running server.")
+    option = rf"--(?:(?:skip|loose|disable)[_-])?{name.replace('_', '[_-]')}\b|--defaults-(?:extra-)?file"
+    units.require_no_option(view, _OVERRIDES, option, name)
+    return values
 
 
-_FILES: Need = (_variables_query("port"), [ReadConfig(path, "mysql") for path in _CONFIGS])
+_FILES: Need = (
+    _variables_query("port"),
+    [ReadConfig(path, "mysql") for path in _CONFIGS],
+    _OVERRIDES,
+    PACKAGES,
+    OS_RELEASE,
+)
 
 
 def _both(name: str, default: str | None = None) -> list[Source]:
-    """A default is given only where MySQL and MariaDB have had the same one throughout."""
+    """`default` is one that MySQL and MariaDB have had throughout."""
     return [
         Source(RUNNING, _variables_query(name), partial(_variable, name=name)),
         Source(CONFIGURED, _FILES, partial(_in_files, name=name, default=default)),
@@ -180,11 +226,12 @@ def _binlog_retention(view: View) -> object:
 
 @source(CONFIGURED, _FILES)
 def _configured_retention(view: View) -> list[object]:
-    """Whether the log is on by default, and for how long, differs by release, so both must be set."""
     if not all(is_on(value.meaning or value) for value in _in_files(view, "log_bin")):
         return [timedelta()]
+    if not is_on(_in_files(view.aside(), "binlog_expire_logs_auto_purge", "ON")[0]):
+        return [NO_LIMIT]
     for name in _RETENTION[2:]:
-        with suppress(Unmeasured):
+        with unless_absent():
             return [NO_LIMIT if value == "0" else value for value in _in_files(view, name)]
     raise absent("The option files do not say in one way how long the binary log is kept.")
 
@@ -194,11 +241,55 @@ _ROUTINES = (
     f"select routine_name from information_schema.routines where {_CUSTOMERS.format('routine_schema')} order by 1"
 )
 _SIZE = f"select coalesce(sum(data_length + index_length), 0) {_TABLES}"
-_USERS = "select distinct user from mysql.user where host <> '' order by 1"
+_USERS = Query(URL, "select distinct user from mysql.user where host <> '' order by 1", about="mysql.user")
+# MySQL 8 keeps a role as an account that is locked, expired and without a password. MariaDB lacks the first column,
+# so there it is taken from the outer query.
+_ROLES = Query(
+    URL,
+    "select (select count(*) from mysql.user u where u.user = a.name and not (account_locked = 'Y' "
+    "and password_expired = 'Y' and authentication_string = '')), a.name "
+    "from (select distinct user as name, 'N' as account_locked from mysql.user) a",
+    about="mysql.user",
+)
 _DUMPS = "select host from information_schema.processlist where command like 'Binlog Dump%'"
 # A replica's own threads, and those of Galera and of group replication, run as the system user.
-_REPLICATING = f"{_DUMPS} or (user = 'system user' and command <> 'Daemon')"
+_REPLICATING = Query(
+    URL, f"{_DUMPS} or (user = 'system user' and command <> 'Daemon')", about="information_schema.processlist"
+)
+_STATES = Query(
+    URL,
+    "select concat(command, ' ', coalesce(state, '')) from information_schema.processlist "
+    "where user = 'system user' or command like 'Binlog Dump%'",
+    about="information_schema.processlist",
+)
+# The thread that applies changes lives on when nothing reaches it, so only these states show that something does.
+_STREAMING = re.compile(
+    r"Binlog Dump|Waiting for (?:master|source) to send|Queueing|semi-sync|wsrep|group replication", re.IGNORECASE
+)
 _IN_TABLES = "information_schema.tables"
+
+
+@source(RUNNING, _GRANTS, _USERS, _ROLES)
+def _users(view: View) -> list[str]:
+    _require(view, "SELECT")
+    users = [user for user in view.column(_USERS) if not _BUILT_IN_USERS.fullmatch(user)]
+    with view.if_collected():
+        roles = {name for accounts, name in view.aside().rows(_ROLES) if accounts == "0"}
+        return [user for user in users if user not in roles]
+    return users
+
+
+@source(RUNNING, _GRANTS, _REPLICATING, _STATES)
+def _replication(view: View) -> bool:
+    _require(view, "PROCESS")
+    if not view.column(_REPLICATING):
+        return False
+    with view.if_collected():
+        if not any(map(_STREAMING.search, view.aside().column(_STATES))):
+            raise unknown("Replication is set up, and receives nothing from its source. Look at SHOW REPLICA STATUS.")
+    return True
+
+
 FIELDS = [
     Ready("version", VERSION, [_version, installed]),
     Ready("port", NUMBER, _both("port", "3306")),
@@ -212,23 +303,19 @@ FIELDS = [
         "databases", NAMES, [_asked(_SCHEMAS, "information_schema.schemata", _as_they_are, "SHOW DATABASES", "SELECT")]
     ),
     Ready("data_size", about(20, "GB"), [_asked(_SIZE, _IN_TABLES, lambda _, sizes: Bytes(sizes[0]))]),
-    Ready(
-        "users",
-        NAMES,
-        [_asked(_USERS, "mysql.user", lambda _, users: [one for one in users if not _BUILT_IN_USERS.fullmatch(one)])],
-    ),
+    Ready("users", NAMES, [_users]),
     Ready("replicas", NUMBER, [_asked(_DUMPS, "information_schema.processlist", _counted, "PROCESS")]),
-    Ready(
-        "replication",
-        YES_OR_NO,
-        [_asked(_REPLICATING, "information_schema.processlist", lambda _, threads: bool(threads), "PROCESS")],
-    ),
+    Ready("replication", YES_OR_NO, [_replication]),
     Ready("tables", about(10), [_asked(f"select t.table_name {_TABLES} order by 1", _IN_TABLES, _counted)]),
     Ready("routines", about(10), [_asked(_ROUTINES, "information_schema.routines", _counted)]),
     Ready(
         "tables_without_primary_key",
         NUMBER,
-        [_asked(f"select t.table_name {_TABLES} {_NO_KEY} order by 1", _IN_TABLES, _counted)],
+        [
+            _asked(
+                f"select t.table_name {_TABLES} {_NO_KEY} order by 1", _IN_TABLES, _counted, in_format_1="faa3fa95875c"
+            )
+        ],
     ),
     Ready("engines", NAMES, [_asked(f"select distinct t.engine {_TABLES}", _IN_TABLES, _as_they_are)]),
     Ready(

@@ -120,7 +120,7 @@ def _ports_of(server: _Server, view: View) -> Iterator[Placed]:
     for listen in listens:
         address, *options = listen.split()
         ports = re.search(r"(?:^|:)(\d+)(?:-(\d+))?$", address)
-        if address.startswith("unix:") or "udp" in options:
+        if address.startswith("unix:") or {"udp", "quic"} & set(options):
             continue
         first, last = (int(ports[1]), int(ports[2] or ports[1])) if ports else (80, 80)
         if last - first > _MOST_PORTS:

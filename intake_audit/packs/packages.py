@@ -3,12 +3,12 @@
 import re
 import struct
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from intake_audit.formats.document import Placed, placed
-from intake_audit.model.errors import Unmeasured
+from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import At, Place
 from intake_audit.model.requests import IfNeeded, Query, ReadFiles, Request
 from intake_audit.packs import rpmdb
@@ -31,7 +31,7 @@ _IF_NEEDED: list[Request[Any]] = [
     *_RPM_QUERIES.values(),
     *(ReadFiles(f"{at}/{name}") for at in _RPM_FOLDERS for name in _RPM_FILES),
 ]
-PACKAGES: Sequence[Need] = (
+PACKAGES: tuple[str, Need, Need, Need] = (
     _DPKG,
     _APK,
     names(*(f"{folder}/*" for folder in _RPM_FOLDERS)),
@@ -44,6 +44,7 @@ Packages = dict[str, list[Placed]]
 def _upstream(version: str) -> str:
     """1:2.34.1+dfsg-1ubuntu1 is 2.34.1. The rest is the distribution's own."""
     own = re.sub(r"^\d+:|-[^-]*$", "", version)
+    own = re.sub(r".*[+~.]really\.?(?=\d)", "", own)  # 4.8+really4.7.5 went back to 4.7.5.
     return re.sub(r"[+~.](?:dfsg|ds|repack|maria|deb|ubuntu|really).*|_p\d+$", "", own)
 
 
@@ -85,6 +86,8 @@ def _from_files(view: View) -> Iterator[tuple[str, str]]:
 
 
 def _from_programs(view: View, failure: Unmeasured) -> list[tuple[str, str]]:
+    if failure.reason in (Reason.UNREACHABLE, Reason.TIMEOUT):
+        raise failure
     with suppress(Unmeasured):
         if found := re.findall(r"(?m)^.i +([^\s:]+)\S* +(\S+)", view.output(_DPKG_LIST)):
             return [(name, _upstream(version)) for name, version in found]

@@ -1,13 +1,33 @@
 """PHP's settings, from the php.ini of each way that it is run."""
 
-from intake_audit.formats.document import Placed
+from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
+from intake_audit.model.places import Place
 from intake_audit.model.requests import ReadConfig
+from intake_audit.packs.packages import PACKAGES, installed
 from intake_audit.packs.ready import ANY, CONFIGURED, WORD, Parameter, Ready, source
 from intake_audit.packs.view import Given, View, absent
 
 _BY_SAPI = ("etc/php/*/{}/php.ini", "etc/php[0-9]*/{}/php.ini")
 _SHARED = ("etc/php.ini", "etc/php[0-9]*/php.ini", "etc/opt/r*/*php*/php.ini", "usr/local/etc/php/php.ini")
+# As in main/main.c and ext/session of PHP 5.6 to 8.
+_DEFAULTS = {
+    "memory_limit": "128M",
+    "upload_max_filesize": "2M",
+    "post_max_size": "8M",
+    "max_execution_time": "30",
+    "max_input_vars": "1000",
+    "max_file_uploads": "20",
+    "default_socket_timeout": "60",
+    "session.gc_maxlifetime": "1440",
+}
+_FIXED_IN_CLI = {
+    "max_execution_time": "0",
+    "max_input_time": "-1",
+    "html_errors": "0",
+    "implicit_flush": "1",
+    "output_buffering": "0",
+}
 
 
 def _patterns(given: Given) -> list[str]:
@@ -15,14 +35,31 @@ def _patterns(given: Given) -> list[str]:
     return [*(pattern.format(sapi) for pattern in _BY_SAPI), *_SHARED]
 
 
-@source(CONFIGURED, lambda given: [ReadConfig(pattern, "php") for pattern in _patterns(given)])
+def _still_installed(view: View, paths: list[str]) -> list[str]:
+    """Debian leaves etc/php/7.4/fpm/php.ini behind when php7.4-fpm is removed."""
+
+    def package_of(path: str) -> str:
+        version, sapi = path.split("/")[-3:-1]
+        return f"libapache2-mod-php{version}" if sapi == "apache2" else f"php{version}-{sapi}"
+
+    with view.if_collected():
+        if len(paths) > 1 and view.shows(PACKAGES[0]) and all(path.startswith("etc/php/") for path in paths):
+            packages = installed(view.aside())
+            return [path for path in paths if package_of(path) in packages] or paths
+    return paths
+
+
+@source(CONFIGURED, lambda given: [ReadConfig(pattern, "php") for pattern in _patterns(given)], PACKAGES[0])
 def _setting(view: View) -> list[Placed]:
     """Without a sapi, the command line's own file has no say beside a web server's. All the others must agree."""
-    paths = view.files(*_patterns(view.given))
+    name = view.given["name"]
+    paths = _still_installed(view, view.files(*_patterns(view.given)))
     paths = [path for path in paths if "/cli/" not in path] or paths
     if not paths:
         raise absent("There is no php.ini on this site where the distributions keep it. Use a config probe.")
-    return [value for path in paths for value in view.setting(literal(path), "php", view.given["name"])]
+    if name in _FIXED_IN_CLI and (view.given.get("sapi") == "cli" or "/cli/" in paths[0]):
+        return [placed(_FIXED_IN_CLI[name], Place("PHP's command line, whatever php.ini says"))]
+    return [value for path in paths for value in view.setting(literal(path), "php", name, _DEFAULTS.get(name))]
 
 
 _NAME = WORD._replace(example="memory_limit").needed()

@@ -11,7 +11,7 @@ from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.errors import NotAsked, Reason, Unmeasured
 from intake_audit.model.places import At
 from intake_audit.model.requests import Query, ReadConfig
-from intake_audit.packs import software
+from intake_audit.packs import software, units
 from intake_audit.packs.ready import (
     ANY,
     CONFIGURED,
@@ -60,19 +60,32 @@ _TABLES = (
 _NO_KEY = f"{_TABLES} and not exists (select from pg_index i where i.indrelid = o.oid and i.indisprimary)"
 _ROUTINES = (
     "select count(*), array_to_string((array_agg(o.proname::text order by o.proname))[1:8], ', ') "
-    f"from pg_proc o join pg_namespace n on n.oid = o.pronamespace where {_OWN.format('pg_proc')}"
+    f"from pg_proc o join pg_namespace n on n.oid = o.pronamespace where {_OWN.format('pg_proc')} "
+    # CREATE TYPE makes a range's constructors itself.
+    "and not exists (select from pg_depend d where d.objid = o.oid and d.classid = 'pg_proc'::regclass "
+    "and d.deptype = 'i')"
 )
+_PROVIDERS_ROLES = (
+    "rds(admin|repladmin|topmgr|proxyadmin|writeforwarduser)|azure(su|_superuser)"
+    "|(cloudsql|alloydb)(admin|agent|export|importexport|replica|observability|metadata|superuser)"
+)
+_OVERRIDES = [*units.overrides_of("postgresql")[:2], "etc/sysconfig/pgsql/*", "etc/postgresql/*/*/pg_ctl.conf"]
+_SHORT_OPTIONS = {
+    "port": r"|PGPORT=(?!5432\b)|\s-p\s*\d",
+    "max_connections": r"|-N\s*\d",
+    "shared_buffers": r"|-B\s*\d",
+}
 _WHERE_IT_IS = Query(URL, "select name, setting from pg_settings where name in ('config_file', 'port')")
 _OUR_SESSIONS = ("global", "database", "user", "database user", "client", "session")
 
 
-def _asked(sql: str, about_what: str, convert: Callable[[str], object] = str) -> Source:
-    query = Query(URL, sql, about=about_what)
+def _asked(sql: str, about_what: str, convert: Callable[[str], object] = str, in_format_1: str | None = None) -> Source:
+    query = Query(URL, sql, about=about_what, in_format_1=in_format_1)
     return Source(RUNNING, query, lambda view: list(map(convert, view.column(query))))
 
 
-def _counted(sql: str, about_what: str) -> Source:
-    query = Query(URL, sql, in_each=_TO_ENTER, about=about_what)
+def _counted(sql: str, about_what: str, in_format_1: str | None = None) -> Source:
+    query = Query(URL, sql, in_each=_TO_ENTER, about=about_what, in_format_1=in_format_1)
 
     def count(view: View) -> int:
         rows = view.rows(query)
@@ -140,14 +153,26 @@ def _paths(view: View) -> list[str]:
     )
 
 
+def _default_buffers(path: str) -> str | None:
+    """initdb writes 128MB into the file. Where that line is gone, a server before version 15 has 8MB."""
+    version = re.search(r"(?:postgresql|pgsql)/?(\d+)", path)
+    return version and ("128MB" if int(version[1]) >= 15 else "8MB")
+
+
 def _in_files(view: View, name: str, default: str | None) -> list[Placed]:
-    return [value for path in _paths(view) for value in view.setting(path, "postgresql", name, default)]
+    values = []
+    for path in _paths(view):
+        own = _default_buffers(path) if name == "shared_buffers" else default
+        values += view.setting(path, "postgresql", name, own)
+    option = rf"(?:-c\s*|--){name.replace('_', '[_-]')}={_SHORT_OPTIONS.get(name, '')}"
+    units.require_no_option(view, _OVERRIDES, option, name)
+    return values
 
 
-_FILES: Need = (_WHERE_IT_IS, [ReadConfig(pattern, "postgresql") for pattern in _CONFIGS])
+_FILES: Need = (_WHERE_IT_IS, [ReadConfig(pattern, "postgresql") for pattern in _CONFIGS], _OVERRIDES)
 
 
-def _both(name: str, default: str) -> list[Source]:
+def _both(name: str, default: str | None = None) -> list[Source]:
     return [
         Source(RUNNING, _setting_queries(name)[0], partial(_servers_own, name=name)),
         Source(CONFIGURED, _FILES, partial(_in_files, name=name, default=default)),
@@ -224,8 +249,9 @@ _SIZE = _asked(
     Bytes,
 )
 _USERS = _asked(
-    "select rolname from pg_roles where rolcanlogin and rolname !~ '^(pg_|rds|azure|cloudsql|alloydb)' order by 1",
+    f"select rolname from pg_roles where rolcanlogin and rolname !~ '^(pg_.*|{_PROVIDERS_ROLES})$' order by 1",
     "pg_roles",
+    in_format_1="dbfef13d6ff2",
 )
 _EXTENSIONS = _asked("select extname from pg_extension where extname <> 'plpgsql' order by 1", "pg_extension")
 _NAME = Parameter(r"[A-Za-z_][\w.]*", "statement_timeout", required=True)
@@ -233,7 +259,7 @@ FIELDS = [
     Ready("version", VERSION, [_VERSION, _installed]),
     Ready("port", NUMBER, _both("port", "5432")),
     Ready("max_connections", NUMBER, _both("max_connections", "100")),
-    Ready("shared_buffers", about(10, "MB"), _both("shared_buffers", "128MB")),
+    Ready("shared_buffers", about(10, "MB"), _both("shared_buffers")),
     Ready("timezone", ZONE, _both("timezone", "GMT")),
     Ready("archiving", YES_OR_NO, _both("archive_mode", "off")),
     Ready("charset", NAME, [_CHARSET]),
@@ -245,7 +271,7 @@ FIELDS = [
     Ready("replication", YES_OR_NO, [_replication]),
     Ready("tablespaces", NAMES, [_TABLESPACES]),
     Ready("tables", about(10), [_counted(_TABLES, "pg_class")]),
-    Ready("routines", about(10), [_counted(_ROUTINES, "pg_proc")]),
+    Ready("routines", about(10), [_counted(_ROUTINES, "pg_proc", "79321e2690ed")]),
     Ready("tables_without_primary_key", NUMBER, [_counted(_NO_KEY, "pg_class and pg_index")]),
     Ready(
         "setting",

@@ -91,6 +91,7 @@ class Ready:
     compared: Mapping[str, Json]
     sources: Sequence[Source]  # What runs comes before what is configured.
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    moves: bool = False  # The fact changes by itself, as an age does.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,10 +119,14 @@ class SourceProbe(Probe):
         by_default = values and all(isinstance(value, Placed) and value.place.kind == At.DEFAULT for value in values)
         if self.ready.compared.get("unlimited") == 0:  # The rule may have another number for it.
             values = [NO_LIMIT if re.fullmatch("0+[A-Za-z]*", str(value)) else value for value in values]
-        return Found([values], view.places, view.overridden, Basis.DEFAULT if by_default else None, view.notes)
+        basis = Basis.DEFAULT if by_default else None
+        return Found([values], view.places, view.overridden, basis, view.notes, view.release)
 
     def identifies(self) -> bool:
         return bool(_IDENTIFYING.fullmatch(self.ready.name))
+
+    def moves(self) -> bool:
+        return self.ready.moves or super().moves()
 
     def binds(self) -> bool:
         """A server that was named, and cannot be asked."""

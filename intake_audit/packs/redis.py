@@ -7,7 +7,8 @@ from intake_audit.formats.document import Placed, is_on, placed
 from intake_audit.formats.includes import literal
 from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.requests import Query, ReadConfig
-from intake_audit.packs import software
+from intake_audit.packs import software, units
+from intake_audit.packs.packages import PACKAGES
 from intake_audit.packs.ready import (
     CONFIGURED,
     NAME,
@@ -23,7 +24,7 @@ from intake_audit.packs.ready import (
     source,
 )
 from intake_audit.packs.servers import only_without, own_configs, require_some
-from intake_audit.packs.view import Given, View, absent
+from intake_audit.packs.view import Given, View, absent, unless_absent
 
 _URL = "${INTAKE_REDIS_URL}"
 _INFO = Query(_URL, "INFO")
@@ -32,6 +33,7 @@ _CONFIGS = (
     *("etc/redis/redis.conf", "etc/redis.conf", "etc/valkey/valkey.conf", "etc/redis/[0-9]*.conf"),
     *("etc/redis/default.conf", "etc/redis6/redis6.conf", "usr/local/etc/redis/redis.conf"),
 )
+_OVERRIDES = units.overrides_of("redis", "valkey")
 
 
 def _info(view: View, *keys: str, default: str | None = None) -> str:
@@ -44,7 +46,8 @@ def _info(view: View, *keys: str, default: str | None = None) -> str:
 
 
 def _configs(given: Given) -> Need:
-    return _INFO, [ReadConfig(path, "redis") for path in ([given["config"]] if "config" in given else _CONFIGS)]
+    paths = [given["config"]] if "config" in given else _CONFIGS
+    return _INFO, [ReadConfig(path, "redis") for path in paths], _OVERRIDES
 
 
 def _port_in(view: View, path: str) -> Placed:
@@ -64,14 +67,21 @@ def _paths(view: View) -> list[str]:
     return own_configs(paths, named, _info(aside, "tcp_port"), partial(_port_in, aside))
 
 
-def _configured(read: Callable[[View, str], object]) -> Source:
-    return Source(CONFIGURED, _configs, lambda view: [read(view, path) for path in _paths(view)])
+def _configured(keys: str, read: Callable[[View, str], object], *needs: Need) -> Source:
+    """`keys` is a pattern for the settings that `read` looks at."""
+
+    def in_each_file(view: View) -> list[object]:
+        values = [read(view, path) for path in _paths(view)]
+        units.require_no_option(view, _OVERRIDES, rf"--(?:{keys})\s", "it")
+        return values
+
+    return Source(CONFIGURED, (_configs, needs), in_each_file)
 
 
 def _both(info: str, key: str, default: str, convert: Callable[[str], object] = str) -> list[Source]:
     return [
         Source(RUNNING, _INFO, lambda view: convert(_info(view, info))),
-        _configured(lambda view, path: view.setting(path, "redis", key, default)[0]),
+        _configured(key, lambda view, path: view.setting(path, "redis", key, default)[0]),
     ]
 
 
@@ -87,11 +97,18 @@ def _persistence(view: View) -> bool:
 
 
 def _configured_persistence(view: View, path: str) -> bool:
-    """With no `save` at all, Redis 6.2 and newer take snapshots, and older ones do not. So that has no default."""
-    return is_on(view.setting(path, "redis", "appendonly", "no")[0]) or any(view.setting(path, "redis", "save"))
+    """With no `save` at all, Redis 6.2 and newer take snapshots, and older ones do not."""
+    if is_on(view.setting(path, "redis", "appendonly", "no")[0]):
+        return True
+    with unless_absent():
+        return any(view.setting(path, "redis", "save"))
+    default = "3600 1" if software.release_of(view, "redis") >= (6, 2) else None
+    return any(view.setting(path, "redis", "save", default))
 
 
 def _configured_mode(view: View, path: str) -> Placed:
+    if any(parts[0] == "sentinel" for parts in view.document(path, "redis").keys()):  # noqa: SIM118 - it is no dict
+        return placed("sentinel", view.places[-1])
     [cluster] = view.setting(path, "redis", "cluster-enabled", "no")
     return placed("cluster" if is_on(cluster) else "standalone", cluster.place)
 
@@ -105,16 +122,27 @@ FIELDS = [
         _CONFIG,
     ),
     Ready(
-        "port", NUMBER, [Source(RUNNING, _INFO, lambda view: _info(view, "tcp_port")), _configured(_port_in)], _CONFIG
+        "port",
+        NUMBER,
+        [Source(RUNNING, _INFO, lambda view: _info(view, "tcp_port")), _configured("port", _port_in)],
+        _CONFIG,
     ),
     Ready("maxmemory", about(10, "MB", unlimited=0), _both("maxmemory", "maxmemory", "0", Bytes), _CONFIG),
     Ready("eviction_policy", NAME, _both("maxmemory_policy", "maxmemory-policy", "noeviction"), _CONFIG),
     Ready("append_only", YES_OR_NO, _both("aof_enabled", "appendonly", "no"), _CONFIG),
-    Ready("persistence", YES_OR_NO, [_persistence, _configured(_configured_persistence)], _CONFIG),
+    Ready(
+        "persistence",
+        YES_OR_NO,
+        [_persistence, _configured("save|appendonly", _configured_persistence, PACKAGES)],
+        _CONFIG,
+    ),
     Ready(
         "mode",
         NAME,
-        [Source(RUNNING, _INFO, lambda view: _info(view, "server_mode", "redis_mode")), _configured(_configured_mode)],
+        [
+            Source(RUNNING, _INFO, lambda view: _info(view, "server_mode", "redis_mode")),
+            _configured("cluster-enabled", _configured_mode),
+        ],
         _CONFIG,
     ),
 ]

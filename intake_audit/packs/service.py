@@ -15,10 +15,14 @@ _INVOCATIONS = "run/systemd/units/invocation:*"
 
 
 def _unit(given: Given) -> Need:
-    """A service may be started through a socket of its name."""
     name = units.whole_name(given["unit"])
     script = f"etc/init.d/{name.removesuffix('.service')}"
-    return units.unit_config(name), units.WANTED, names(script, f"usr/lib/systemd/system/*.wants/{name}")
+    config = units.unit_config(name, with_environment="environment" in given.get("key", "").lower())
+    return config, units.WANTED, names(script, *_packaged_links(name))
+
+
+def _packaged_links(name: str) -> list[str]:
+    return [f"{folder}/systemd/system/*.wants/{literal(name)}" for folder in ("usr/lib", "lib")]
 
 
 def _socket_of(name: str) -> str:
@@ -64,18 +68,28 @@ def _running_by_program(view: View) -> bool:
     return states["ActiveState"] in ("active", "reloading")
 
 
-@source(CONFIGURED, _unit)
+@source(CONFIGURED, _unit, units.DEPENDENCIES)
 def _enabled(view: View) -> bool:
     name = units.real_name(view, view.given["unit"])
     if units.is_masked(view, name):
         return False
     if units.is_wanted(view, name) or units.is_wanted(view, _socket_of(name)):
         return True
-    if view.glob(f"usr/lib/systemd/system/*.wants/{literal(name)}"):
+    usual, without_merged_usr = _packaged_links(units.whole_name(view.given["unit"]))
+    if view.glob(usual):
         return True
+    with view.if_collected():
+        if view.glob(without_merged_usr):
+            return True
     path = _require_known(view)
-    if not view.whole_machine and not view.glob("etc/systemd/system/*.wants", "etc/runlevels/*", "etc/rc[235].d/S*"):
+    if not units.shows_what_starts(view):
         raise absent("This copy does not show which services start. Copy etc/systemd/system into it, with its links.")
+    for starter in (name.replace(".service", ending) for ending in (".timer", ".path")):
+        if units.is_wanted(view, starter):
+            raise unknown(f"{name} is not enabled itself, but {starter} starts it. Ask whether that is meant.")
+    with view.if_collected():
+        for line in units.lines_that_start(view, name):
+            raise unknown(f"{name} is not enabled itself, but {line.place} may start it. Ask whether it runs.")
     if path and not view.document(path, "systemd").setting("Install", "WantedBy").values:
         raise unknown(f"{path} cannot be enabled itself, so another unit may start it. Ask whether it runs.")
     return False

@@ -11,7 +11,8 @@ from intake_audit.model.places import Place
 from intake_audit.packs import units
 from intake_audit.packs.packages import PACKAGES, installed
 from intake_audit.packs.ready import NAME, VERSION, YES_OR_NO, Need, Parameter, Ready, source
-from intake_audit.packs.view import View, absent, names, unknown
+from intake_audit.packs.release import OS_RELEASE, distribution
+from intake_audit.packs.view import View, absent, names, unknown, unless_absent
 
 
 class Known(NamedTuple):
@@ -20,6 +21,7 @@ class Known(NamedTuple):
     else_packages: str = ""  # Those that hold the program on RHEL or Alpine, and are empty ones on Debian.
     stated_in: Mapping[str, str] = {}  # Files of an installation by hand, each with the pattern of its version.
     on_alpine: str = ""  # Those that are the server there, and only its client on RHEL.
+    on_suse: str = ""
 
 
 KNOWN = {
@@ -43,7 +45,7 @@ KNOWN = {
         {"usr/local/include/python*/patchlevel.h": r'#define PY_VERSION\s+"(.+)"'},
     ),
     "node": Known(r"nodejs\d*|nodejs-current", "node"),
-    "docker": Known(r"docker(?:-ce|-ee|-engine|\.io)?|moby-engine", "dockerd docker"),
+    "docker": Known(r"docker(?:-ce|-ee|-engine|\.io)|moby-engine", "dockerd docker", "docker"),
     "git": Known("git|git-core", "git"),
     "nginx": Known("nginx(?:-core|-light|-full|-extras|-plus)?", "nginx"),
     "apache": Known("apache2|httpd|httpd-core|httpd24(?:-httpd)?", "apache2 httpd apache"),
@@ -55,11 +57,13 @@ KNOWN = {
     "mongodb": Known("mongodb(?:-org|-enterprise)?-server|percona-server-mongodb-server", "mongod", "mongodb"),
     "elasticsearch": Known("elasticsearch(?:-oss)?", "elasticsearch"),
     "postgresql": Known(r"postgresql-\d[\d.]*|postgresql\d*-server", "postgres pgsql", on_alpine=r"postgresql\d*"),
-    "mariadb": Known(r"(?i:mariadb)\d*-server(?:-core)?(?:-[\d.]+)?", "mariadbd", on_alpine="mariadb"),
+    "mariadb": Known(
+        r"(?i:mariadb)[\d.]*-server(?:-core)?(?:-[\d.]+)?", "mariadbd", on_alpine="mariadb", on_suse="mariadb"
+    ),
     "mysql": Known(
         r"mysql-(?:community-|commercial-)?server(?:-core|-core-[\d.]+|-[\d.]+)|percona-server-server",
         "mysqld mysql",
-        "mysql-(?:community-)?server",
+        r"mysql[\d.]*-(?:community-)?server",
     ),
     "sql server": Known("mssql-server", "mssql"),
     "redis": Known("redis-server|valkey-server", "redis-server", r"redis\d*|valkey"),
@@ -77,6 +81,7 @@ _OTHER_NAMES = {
     "postgres": "postgresql",
     "mongo": "mongodb",
 }
+_COLLECTION = r"rh-[a-z]+\d+-"  # Red Hat's Software Collections: rh-postgresql12-postgresql-server.
 _BY_HAND = ("usr/local/bin/{}", "usr/local/sbin/{}", "usr/local/{}*", "opt/{}*", "snap/{}")
 _WEB_SERVERS = {
     "nginx": "nginx",
@@ -97,14 +102,16 @@ def _by_hand(known: Known) -> list[str]:
 
 
 def needs_of(name: str) -> Need:
-    return PACKAGES, names(*_by_hand(_known(name))), list(_known(name).stated_in)
+    return PACKAGES, OS_RELEASE, names(*_by_hand(_known(name))), list(_known(name).stated_in)
 
 
 def _packaged(view: View, known: Known) -> list[Placed]:
     packages = installed(view)
     database = view.places[-1].name
     others = [] if "dpkg" in database else [known.else_packages, known.on_alpine if "apk" in database else ""]
-    pattern = "|".join([known.packages, *others])
+    with view.if_collected():
+        others += [known.on_suse] if known.on_suse and re.search("sles|suse", distribution(view)[0]) else []
+    pattern = f"(?:{_COLLECTION})?(?:{'|'.join([known.packages, *others])})"
     return [version for name, versions in packages.items() if re.fullmatch(pattern, name) for version in versions]
 
 
@@ -136,7 +143,17 @@ def versions_of(view: View, name: str) -> list[Placed]:
         raise unknown(
             f"{by_hand[0]} was installed without a package, so its version is not known. Use a command probe."
         )
+    if name.lower() == "python3":
+        return [version for version in packaged + stated if version.startswith("3")]
     return list(map(_java, packaged + stated)) if known is KNOWN["java"] else packaged + stated
+
+
+def release_of(view: View, name: str) -> tuple[int, ...]:
+    """For a default that depends on it: (10, 11) of MariaDB 10.11.6. It is empty unless just one is installed."""
+    with view.if_collected(), unless_absent():
+        found = {tuple(map(int, re.findall(r"\d+", one)[:2])) for one in _packaged(view.aside(), KNOWN[name])}
+        return found.pop() if len(found) == 1 else ()
+    return ()
 
 
 @source(None, lambda given: needs_of(given["name"]))
@@ -177,6 +194,7 @@ def _web_server(view: View) -> list[str]:
         for name in present
         if len(present) > 1 and any(units.is_wanted(view, unit) for unit in _WEB_SERVERS[name].split())
     ]
+    view.note_release(lambda aside: [one for name in enabled or present for one in _packaged(aside, KNOWN[name])])
     return [placed(name, present[name]) for name in enabled or present]
 
 

@@ -10,29 +10,40 @@ from intake_audit.packs import units
 from intake_audit.packs.linux.accounts import groups
 from intake_audit.packs.ready import CONFIGURED, NAME, NUMBERS, PATH, YES_OR_NO, Need, Ready, source
 from intake_audit.packs.release import OS_RELEASE, RED_HAT_FAMILY, distribution
-from intake_audit.packs.view import Given, View, unknown
+from intake_audit.packs.view import Given, View, names, unknown
 
 _CONFIGS = ("etc/ssh/sshd_config", "usr/etc/ssh/sshd_config")
 _SOCKETS = ("ssh.socket", "sshd.socket")
+_OVERRIDES = units.overrides_of("ssh")[:2]  # The format reads the environment files itself.
+_GENERATORS = [f"{top}/systemd/system-generators/sshd-socket-generator" for top in ("usr/lib", "lib")]
+# The first release of each with OpenSSH 8.7, in which ChallengeResponseAuthentication became a mere second name.
+_ONE_KEYWORD_SINCE = {"debian": 12, "ubuntu": 22, "amzn": 2023, "sles": 16, **dict.fromkeys(RED_HAT_FAMILY, 9)}
 _PAM = "etc/pam.d/sshd"
 # The first release of each whose sshd has OpenSSH's own default. RHEL up to 8, and SUSE, patch it.
 _KEYS_ONLY_SINCE = {"debian": 9, "ubuntu": 16, "alpine": 3, **dict.fromkeys(RED_HAT_FAMILY, 9)}
 
 
 def _configs(given: Given) -> Need:
-    return [ReadConfig(path, "sshd") for path in ([given["config"]] if "config" in given else _CONFIGS)]
+    return [ReadConfig(path, "sshd") for path in ([given["config"]] if "config" in given else _CONFIGS)], _OVERRIDES
+
+
+def _config_path(view: View) -> str:
+    return view.given.get("config") or next((path for path in _CONFIGS if view.exists(path)), _CONFIGS[0])
 
 
 def _setting(view: View, key: str, default: str | None = None) -> list[Placed]:
-    path = view.given.get("config") or next((path for path in _CONFIGS if view.exists(path)), _CONFIGS[0])
-    return view.setting(path, "sshd", key, default)
+    values = view.setting(_config_path(view), "sshd", key, default)
+    if "config" not in view.given:
+        option = r"-p\s*\d|-o\s*[\"']?(?i:Port|ListenAddress)" if key == "ListeningPorts" else rf"-o\s*[\"']?(?i:{key})"
+        units.require_no_option(view, _OVERRIDES, rf"sshd\s(?:.*\s)?(?:{option}|-f\s*(?!/etc/ssh/sshd_config\b)/)", key)
+    return values
 
 
 def _is_on(view: View, key: str, default: str) -> bool:
     return is_on(_setting(view.aside(), key, default)[0])
 
 
-@source(CONFIGURED, _configs, units.WANTED, list(map(units.unit_config, _SOCKETS)))
+@source(CONFIGURED, _configs, units.WANTED, list(map(units.unit_config, _SOCKETS)), names(*_GENERATORS))
 def _ports(view: View) -> list[Placed]:
     """Where systemd listens for it, sshd's own Port has no say, unless Ubuntu's generator carries it over."""
     own = _setting(view, "ListeningPorts", "22")
@@ -46,6 +57,9 @@ def _ports(view: View) -> list[Placed]:
     streams = view.setting(path, "systemd", "Socket.ListenStream")
     ports = [placed(stream.rpartition(":")[2], stream.place) for stream in streams]
     if set(ports) != set(own) and not view.whole_machine and all(port.place.name == path for port in ports):
+        with view.if_collected():
+            if any(map(view.exists, _GENERATORS)) and own != ["22"]:
+                return own
         raise unknown(
             f"{socket} and sshd_config differ, and a generator may carry one over. Use linux_listening_ports."
         )
@@ -83,8 +97,24 @@ def _root_login(view: View) -> str:
     return _setting(view, "PermitRootLogin", default)[0]
 
 
+def _has_two_keywords(view: View) -> bool:
+    with view.if_collected():
+        name, major = distribution(view)
+        return major < _ONE_KEYWORD_SINCE.get(name, 0)
+    return False
+
+
+def _asks_interactively(view: View) -> bool:
+    """Before OpenSSH 8.7, ChallengeResponseAuthentication turns it on, whatever KbdInteractiveAuthentication says."""
+    if _is_on(view, "KbdInteractiveAuthentication", "yes"):
+        return True
+    spelled = view.aside().document(_config_path(view), "sshd").as_spelled
+    older = spelled.get("challengeresponseauthentication", "yes")
+    return (is_on(older) or is_on(spelled.get("kbdinteractiveauthentication", "no"))) and _has_two_keywords(view)
+
+
 def _pam_asks_for_a_password(view: View) -> bool:
-    if not _is_on(view, "KbdInteractiveAuthentication", "yes") or not _is_on(view, "UsePAM", "no"):
+    if not _is_on(view, "UsePAM", "no") or not _asks_interactively(view):
         return False
     stack = "\n".join(line for line in view.lines(_PAM) if line.startswith(("auth", "@include common-auth")))
     if not re.search("common-auth|password-auth|system-auth|base-auth|pam_unix|pam_sss", stack) or re.search(
@@ -96,7 +126,7 @@ def _pam_asks_for_a_password(view: View) -> bool:
     return True
 
 
-@source(CONFIGURED, _configs, _PAM)
+@source(CONFIGURED, _configs, _PAM, OS_RELEASE)
 def _password_login(view: View) -> bool | str:
     [methods] = _setting(view.aside(), "AuthenticationMethods", "any")
     ways = [set(re.sub(r":\w+", "", way).split(",")) for way in methods.split()]

@@ -1,6 +1,7 @@
 """A site's replies, as a ready probe reads them. It notes each place that it is asked for, for the evidence."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +13,7 @@ from intake_audit.measure.steps.texts import as_text
 from intake_audit.model.errors import NotAsked, Reason, Unmeasured
 from intake_audit.model.messages import excerpt, listed
 from intake_audit.model.places import At, Place
-from intake_audit.model.requests import ListNames, Query, ReadConfig, Run, Stat, Status
+from intake_audit.model.requests import ListNames, Part, Query, ReadConfig, ReadFiles, Run, Stat, Status
 from intake_audit.model.secrets import is_secret_name
 from intake_audit.sites.variables import VARIABLE
 
@@ -32,6 +33,16 @@ def unreadable(where: object, what: str) -> Unmeasured:
     return Unmeasured(Reason.UNREADABLE, f"{where} does not say {what} in a form that is known. Look at it.")
 
 
+@contextmanager
+def unless_absent() -> Iterator[None]:
+    """Goes on where something is not on the site. A lost connection or a refusal is no absence."""
+    try:
+        yield
+    except Unmeasured as error:
+        if error.reason != Reason.NOT_FOUND:
+            raise
+
+
 def names(*patterns: str) -> list[ListNames]:
     """For a source that needs to know only what is there, and where a symlink points."""
     return list(map(ListNames, patterns))
@@ -49,6 +60,7 @@ class View:
         self.places: list[Place] = []
         self.notes: list[Place] = []
         self.overridden: list[Placed] = []
+        self.release: str | None = None  # The version of the product that the fact names.
 
     @property
     def now(self) -> datetime:
@@ -64,13 +76,23 @@ class View:
         return self.replies.paths.find(path, follow=False) is not None
 
     def shows(self, path: str) -> bool:
-        """For a sign that counts where it is seen, and whose absence a partial report cannot vouch for."""
+        """Like `exists`, but False where the path is denied, or a sosreport lacks it. For marks such as /.dockerenv."""
         try:
             return self.exists(path)
         except Unmeasured as error:
-            if error.reason == Reason.NOT_COLLECTED and not self.replies.site.is_partial:
+            if error.reason == Reason.DENIED or (error.reason == Reason.NOT_COLLECTED and self.replies.site.is_partial):
+                return False
+            raise
+
+    @contextmanager
+    def if_collected(self) -> Iterator[None]:
+        """For a check of a rare exception. It is skipped where a sosreport or a bundle of format 1 lacks its files."""
+        try:
+            yield
+        except Unmeasured as error:
+            site = self.replies.site
+            if error.reason != Reason.NOT_COLLECTED or not (site.is_partial or site.is_of_format_1):
                 raise
-            return False
 
     def is_folder(self, path: str) -> bool:
         return self.replies.paths.is_folder(path)
@@ -83,11 +105,8 @@ class View:
         """Nothing, where a folder is not there."""
         paths = []
         for pattern in patterns:
-            try:
+            with unless_absent():
                 paths += self.replies.paths.names(pattern)
-            except Unmeasured as error:
-                if error.reason != Reason.NOT_FOUND:
-                    raise
         return paths
 
     def files(self, *patterns: str) -> list[str]:
@@ -95,8 +114,8 @@ class View:
         found = ((path, self.replies.paths.find(path)) for path in self.glob(*patterns))
         return list({one.real: path for path, one in found if one and one.entry.kind == "file"}.values())
 
-    def content(self, path: str) -> bytes:
-        content = self.replies.configs.content(path)
+    def content(self, path: str, part: Part | None = None) -> bytes:
+        content = self.replies.configs.content(path, part)
         self.places.append(Place(path.lstrip("/")))
         return content
 
@@ -110,10 +129,11 @@ class View:
         """The first of these that is there, or else nothing."""
         return next((self.text(path) for path in paths if self.replies.paths.find(path)), "")
 
-    def lines(self, *patterns: str) -> Iterator[Placed]:
+    def lines(self, *wanted: str | ReadFiles, part: Part | None = None) -> Iterator[Placed]:
         """Those of all the files that match, without blank ones and comments."""
-        for path in self.files(*patterns):
-            for number, line in enumerate(text.decode(self.content(path), path, None).split("\n"), 1):
+        part = next((one.part for one in wanted if isinstance(one, ReadFiles)), part)
+        for path in self.files(*(one if isinstance(one, str) else one.path for one in wanted)):
+            for number, line in enumerate(text.decode(self.content(path, part), path, None).split("\n"), 1):
                 if line.strip() and not line.lstrip().startswith("#"):
                     yield placed(line.strip(), Place(path.lstrip("/"), number))
 
@@ -168,6 +188,13 @@ class View:
 
     def column(self, request: Query) -> list[str]:
         return [row[0] for row in self.rows(request)]
+
+    def note_release(self, read: "Callable[[View], Sequence[str] | str]") -> None:
+        """The name stands also where its version cannot be told."""
+        with suppress(Unmeasured):
+            found = read(self.aside())
+            versions = {found} if isinstance(found, str) else set(found)
+            self.release = str(versions.pop()) if len(versions) == 1 else None
 
     def note(self, kind: At, texts: Iterable[str]) -> None:
         if named := listed(texts, 8):

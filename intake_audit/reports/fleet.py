@@ -54,15 +54,23 @@ def result_of(name: str, outcome: Outcome) -> SiteResult:
         rule = check.rule
         fact = check.finding["fact"]
         meaning = None if fact is None else comparable(fact, as_set=rule.kind == "set")
-        cells[rule.name] = Cell(check.verdict, fact, rule.written, meaning, (rule.unit, rule.per, rule.negated))
+        cells[rule.name] = Cell(check.verdict, fact, rule.written, meaning, (rule.unit, rule.per))
     return SiteResult(name, audit.summary, None, audit.failure, cells, len(outcome.changes), outcome.notes)
+
+
+def _negated_question(field: str, sites: Sequence[SiteResult]) -> str | None:
+    """Such as "Is root login disabled?", where every site asks that. Its yes is the fact's no."""
+    rules = [site.cells[field].rule for site in sites if field in site.cells]
+    questions = {rule.get("question") or field if rule.get("negated") else None for rule in rules}
+    return questions.pop() if len(questions) == 1 else None
 
 
 def _worded(field: str, sites: Sequence[SiteResult], lang: str) -> dict[str, str]:
     """Each site's fact, rounded so that two which differ do not look the same."""
     cells = {site.name: site.cells[field] for site in sites if field in site.cells}
     facts = [cell.fact for cell in cells.values()]
-    rules = {cell.reading: cell.rule for cell in cells.values()}
+    negated = {"negated": bool(_negated_question(field, sites))}
+    rules = {cell.reading: {**cell.rule, **negated} for cell in cells.values()}
     amounts = {reading: Amounts(rule, lang, facts) for reading, rule in rules.items()}
     return {name: amounts[cell.reading].say(cell.fact) for name, cell in cells.items()}
 
@@ -97,6 +105,7 @@ def render_fleet(sites: Sequence[SiteResult], lang: str, title: str | None) -> d
         sites=sites,
         title=title,
         fields=fields,
+        labels={field: _negated_question(field, sites) or field for field in fields},
         facts=facts,
         verdicts=VERDICTS,
         totals={verdict: sum(summary[verdict] for summary in summaries) for verdict in VERDICTS},

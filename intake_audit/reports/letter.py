@@ -8,6 +8,7 @@ from intake_audit.language.words import Words, words_for
 from intake_audit.model.errors import Reason
 from intake_audit.model.messages import printable
 from intake_audit.model.records import Audit, Rule
+from intake_audit.model.secrets import MASK
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, is_number
 from intake_audit.reports.rows import Row, site_name
 
@@ -88,7 +89,7 @@ def _request(row: Row) -> str:
 
 
 def _is_open(row: Row) -> bool:
-    if row.waiver or row.fault:
+    if row.waiver or row.fault or (row.check.rule.asks_for_secret and row.typed == MASK):
         return False
     if row.verdict in (EXACT, IN_RANGE):
         return bool(row.configured) and not row.check.reply

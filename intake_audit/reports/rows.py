@@ -159,6 +159,8 @@ def row_of(check: Check, audit: Audit, lang: str) -> Row:
     typed = as_typed(check.typed.value) if check.typed else ""
     answer = amounts.say(finding["answer"])
     fact = amounts.say(finding["fact"])
+    if fact and measured.release:
+        fact = f"{fact} {measured.release.removesuffix('-MariaDB')}"
     is_confirmed = bool(check.typed and check.typed.is_confirmed)
     is_quote = bool(check.typed and isinstance(check.typed.value, str) and not is_confirmed)
     if answer and not is_quote and (is_confirmed or not isinstance(finding["answer"], list | str)):

@@ -80,13 +80,15 @@ def to_csv(table: Table) -> bytes:
 def follow_up(audit: Audit, letter: Letter) -> Table:
     words = words_for(audit.lang)["workbook"]
     replies = words_for(audit.lang)["replies"]
+    made_for = " ".join(audit.origin.host_names)
     rows = []
     for number, (row, heading, text) in enumerate(letter.questions, 1):
         rule = row.check.rule
         fact = row.check.finding["fact"]
-        offered = "" if fact is None else offer(fact, rule)
+        # An age that the customer accepted would be another one at the next run.
+        offered = "" if fact is None or rule.moves else offer(fact, rule)
         offered = offered if len(offered) <= CELL_LIMIT else ""
-        rows.append([str(number), heading, text, "", "", "", rule.owner or "", rule.name, offered])
+        rows.append([str(number), heading, text, "", "", "", rule.owner or "", rule.name, made_for, offered])
     headers = words["columns"]
     with_offer = [index for index, cells in enumerate(rows) if cells[-1]]
     columns = [
@@ -98,6 +100,7 @@ def follow_up(audit: Audit, letter: Letter) -> Table:
         Column(headers["comment"], 26, "to_fill"),
         Column(headers["owner"], 14, "quiet"),
         Column(headers["field"], 22, "quiet"),
+        Column("made for", 20, "hidden"),
         Column("measured value", 20, "hidden"),
     ]
     name, note = words["again"]

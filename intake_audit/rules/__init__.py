@@ -8,7 +8,7 @@ from intake_audit.files.listings import load_listing, report_mistakes
 from intake_audit.measure.inquiry import Inquiry
 from intake_audit.model.errors import BadInput
 from intake_audit.model.records import Json, Names, Rule
-from intake_audit.model.secrets import mask_json
+from intake_audit.model.secrets import asks_for_secret, mask_json
 from intake_audit.model.shapes import STRING, TEXT, TEXT_MAP, Shape, key_mistakes, one_of, shape
 from intake_audit.reconcile import KINDS, is_number
 from intake_audit.rules.probes import parse_stages, probe_mistakes, ready_in
@@ -122,6 +122,8 @@ def _inquiry(entry: dict[str, Json], masked: dict[str, Json]) -> Inquiry:
     aliases = {lower_name(other): lower_name(name) for other, name in entry.get("aliases", {}).items()}
     if names:
         aliases = {**names.known, **{other: names.known.get(name, name) for other, name in aliases.items()}}
+    stages = tuple(parse_stages(entry.get("probe")))
+    is_free_text = not names and entry["kind"] in ("exact", "set") and _type_of(entry) in (None, "text", "name")
     rule = Rule(
         name=masked["name"],
         kind=entry["kind"],
@@ -138,9 +140,11 @@ def _inquiry(entry: dict[str, Json], masked: dict[str, Json]) -> Inquiry:
         priority=entry.get("priority"),
         negated=bool(entry.get("negated")),
         owner=masked.get("owner"),
+        asks_for_secret=is_free_text and asks_for_secret(entry.get("question") or entry["name"]),
+        moves=any(probe.moves() for stage in stages for probe in stage),
         written=masked,
     )
-    return Inquiry(rule, tuple(parse_stages(entry.get("probe"))))
+    return Inquiry(rule, stages)
 
 
 def parse_rules(document: dict[str, Json], path: object) -> Rules:

@@ -29,6 +29,8 @@ _ASIDE = re.compile(
 _JOINER = re.compile(
     r"[+&/,()\[\]]|\b(?:and|(?:with|including|include|incl)(?= (?:the |its )?version))\b|및", re.IGNORECASE
 )
+# Alone, each of these asks how many there are, and not how large they are.
+_COUNTABLE = frozenset(map(words_in, ("disks", "drives", "hard disks", "hard drives", "hdds")))
 _PATH = re.compile(r"(?<![^\s(])/[\w.-]+(?:/[\w.-]+)*")
 
 
@@ -71,6 +73,8 @@ def _suits(wording: Wording, words: Words, asked: _Asked) -> bool:
     if (asked.path and not own.get("path")) or holds(words, wording.not_with):
         return False
     asked_unit = unit_named(asked.unit or "")
+    if unit and not asked_unit and cover(words, [_COUNTABLE], phrases("$filler|$count")):
+        return False
     if asked_unit and not (unit and UNITS[unit].dimension == asked_unit.dimension):
         return False
     of_a_program = any(
@@ -91,9 +95,16 @@ def _weight(wording: Wording, words: Words, asked: _Asked) -> tuple[bool, int] |
     return (True, weight) if any(cover(one, [subject], in_heading) for one in asked.headings[-2:]) else None
 
 
+def _is_a_ratio(words: Words) -> bool:
+    """“Cores per CPU” is, and “cores per server” is not."""
+    after = [words[index + 1 :] for index, word in enumerate(words) if word == "per"]
+    before = [words[:index] for index, word in enumerate(words) if word == "당" and words[index - 1] not in "할해"]
+    return any(not holds(other, phrases("$machine|$os")) for other in (*after, *before))
+
+
 def _bind_part(text: str, asked: _Asked) -> Binding | None:
     words = words_in(text)
-    if not vocabulary().issuperset(words):
+    if not vocabulary().issuperset(words) or _is_a_ratio(words):
         return None
     weighed = [
         (weight, wording)

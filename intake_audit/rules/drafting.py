@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from intake_audit.answers.entries import Entry
+from intake_audit.answers.entries import Entry, fits_a_row
 from intake_audit.language.wording import loosely, words_of
 from intake_audit.model.records import Json
-from intake_audit.model.secrets import mask
+from intake_audit.model.secrets import asks_for_secret, mask
 from intake_audit.packs import all_fields
 from intake_audit.packs.wordings import holds, phrases, words_in
 from intake_audit.reconcile import is_blank
@@ -45,7 +45,8 @@ def _questions(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _bindings(entry: Entry) -> list[Binding]:
-    return bind(entry.question or entry.labels[0], entry.section)
+    bindings = bind(entry.question or entry.labels[0], entry.section)
+    return [binding for binding in bindings if not entry.row_of or fits_a_row(_probe_of(binding))]
 
 
 def _machines_asked(entries: Sequence[Entry], bound: Sequence[list[Binding]]) -> set[str]:
@@ -86,6 +87,7 @@ def _drafts_of(entry: Entry, bindings: list[Binding], own_name: str | None, aske
     if not bindings:
         comparison = comparison_for(worded, entry.typed, entry.typed.unit or unit_in_question(label))
         advice = "its section is about another system, or another time" if is_elsewhere(entry.section) else None
+        advice = "it asks for a secret, which is never measured" if asks_for_secret(label) else advice
         yield Draft({"name": worded, **comparison, **asked, "source": None}, advice)
     for binding in bindings:
         rule: dict[str, Json] = {"name": own_name if own_name and not bindings[1:] else _key(binding)}

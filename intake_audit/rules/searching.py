@@ -15,6 +15,7 @@ from intake_audit.measure.configs import Configs
 from intake_audit.model.errors import Unmeasured
 from intake_audit.model.records import Json
 from intake_audit.model.requests import ReadConfig, ReadFiles
+from intake_audit.model.secrets import is_secret_name
 from intake_audit.sites import databases, deadline
 from intake_audit.sites.paths import Paths
 from intake_audit.sites.site import FOLDER
@@ -33,9 +34,6 @@ _NOT_LIVE = re.compile(r"[._-](?:example|sample|dist|template|bak|old|orig|lock|
 _NAMED_AS_CONFIG = re.compile(r"conf|setting|\betc/|\bapp\w*\.", re.IGNORECASE)
 _ALSO_DATA = ("json", "xml", "yaml")
 _VERSION_FILE = re.compile(r"(?:[\w-]+[._-])?(?:version|release)(?:\.txt)?|\.version")
-_SECRET = re.compile(
-    r"pass(?:w(?:or)?d|phrase)?$|secret|token$|credential|pwd$|(?:api|private|access|secret|app)key$|salt$"
-)
 _KEY_COLUMNS, _VALUE_COLUMNS = (
     re.compile(rf"(?:\w+_)?(?:{names})") for names in ("key|name|setting|option|param|parameter|k", "value|val|v")
 )
@@ -133,7 +131,7 @@ class Search:
     def _consider(self, place: Candidate) -> None:
         own = words_of(place.parts[-1])
         fields = set[str]().union(*(self._fields_by_word.get(word, ()) for word in (*own, "".join(own))))
-        if fields and _SECRET.search("".join(own)):
+        if fields and (is_secret_name(".".join(place.parts)) or is_secret_name("_".join(own))):
             self.skipped["keys that look like a password or token"] += 1
             return
         for field in fields:

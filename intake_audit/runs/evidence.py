@@ -47,6 +47,8 @@ def fact_entry(measured: Measured, unit: str | None) -> dict[str, Json]:
         "basis": measured.basis,
         "readings": list(map(_reading_entry, measured.readings)),
     }
+    if measured.release:
+        entry["release"] = measured.release
     if spread := measured.spread:
         ends = f"from {spread.least} to {spread.greatest}{f' {unit}' if unit else ''}"
         entry["found"] = f"{measured.found} ({spread.step} of {spread.values:,} values, {ends})"
@@ -81,6 +83,7 @@ def measured_in(entry: Mapping[str, Json], fact: Json) -> Measured:
         _reading_in(entry),
         fact=fact,
         found=(spread or entry).get("found"),
+        release=entry.get("release"),
         spread=spread and Spread(*(spread[key] for key in Spread._fields)),
         places=places,
         overridden=tuple(Overridden(lost["found"], lost["found_at"]) for lost in entry.get("overridden", ())),
@@ -114,6 +117,7 @@ def evidence_document(
         "site_keys": origin.site_keys,
         "sample": origin.sample,
         **({"host": origin.host} if origin.host else {}),
+        **({"host_names": origin.host_names} if origin.host_names else {}),
         "measured_at": origin.measured_at,
         "measured_by": origin.measured_by,
         "sha256": {name: fingerprint(content) for name, content in written.items()},
@@ -126,16 +130,18 @@ def origin_of(evidence: dict[str, Json], path: Path) -> Origin:
     check_format(evidence, path)
     site, at, by = texts = [evidence.get(key) for key in ("site", "measured_at", "measured_by")]
     keys = evidence.get("site_keys", [site])
-    if not isinstance(keys, list) or not all(isinstance(text, str) for text in texts + keys):
+    names = evidence.get("host_names", [])
+    are_lists = isinstance(keys, list) and isinstance(names, list)
+    if not are_lists or not all(isinstance(text, str) for text in texts + keys + names):
         raise BadInput(f'{path}: top level: needs "site", "measured_at" and "measured_by", as intake-audit writes them')
     host = evidence["host"] if isinstance(evidence.get("host"), str) else None
-    return Origin(str(site), tuple(keys), str(at), str(by), evidence.get("sample") is True, host)
+    return Origin(str(site), tuple(keys), str(at), str(by), evidence.get("sample") is True, host, tuple(names))
 
 
 def _is_entry(entry: Json) -> bool:
     return (
         isinstance(entry, dict)
-        and all(isinstance(entry.get(key), str | None) for key in ("found_at", "detail", "fact_detail"))
+        and all(isinstance(entry.get(key), str | None) for key in ("found_at", "detail", "fact_detail", "release"))
         and all(entry.get(key) in _REASONS for key in ("reason", "fact_reason") if entry.get(key))
         and isinstance(lost := entry.get("overridden", []), list)
         and all(isinstance(setting, dict) and {"found", "found_at"} <= setting.keys() for setting in lost)

@@ -80,6 +80,8 @@ def open_site(access: Access, paths: list[str]) -> Site:
         unless_it_opens.callback(site.close)
         recorded = _recorded_in(site, access.site)
         unless_it_opens.pop_all()
+    if not recorded:
+        site.note_what_is_missing()
     return recorded or site
 
 

@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
+from hashlib import sha256
 from typing import IO, Any
 
 from intake_audit.model.errors import BadInput, NotAsked, Reason, Unmeasured
-from intake_audit.model.requests import Query, Request, Run, Status
+from intake_audit.model.requests import Keep, Part, Query, Request, Run, Status
 from intake_audit.sites import site as sites
 from intake_audit.sites.paths import Paths
 from intake_audit.sites.recorded import asked_as, reply_in
 from intake_audit.sites.site import FILE, FOLDER, SPECIAL, UNSEEN, Collection, Entry, Site, not_collected
 
-FORMAT = 1
+FORMAT = 2
 MARK = b"intake-audit-bundle\t"
 MAX_MANIFEST = 256 * 2**20
 _KINDS = {"file": FILE, "folder": FOLDER, "special": SPECIAL, "absent": None}
@@ -43,7 +44,8 @@ class Bundle(Site):
             self._read_manifest(name)
             [(host, user)] = self._said["host"].items()
             [root], [seconds] = self._said["root"], self._said["time"]
-            self.collected = Collection(datetime.fromtimestamp(int(seconds), UTC), host, user)
+            is_own_name = not root or bool(self._said["named-by"])
+            self.collected = Collection(datetime.fromtimestamp(int(seconds), UTC), host, user, is_own_name)
             self._statuses = {path: _status(*map(int, said.split())) for path, said in self._said["status"].items()}
             self._outputs = {number: int(status) for number, status in self._said["ran"].items()}
         except (ValueError, TypeError, IndexError, OverflowError, OSError, Unmeasured):
@@ -65,7 +67,9 @@ class Bundle(Site):
 
     def _read_manifest(self, name: str) -> None:
         lines = self._read("manifest").decode(errors="surrogateescape").split("\n")
-        if int(lines[0].split("\t")[1]) > FORMAT:
+        number = int(lines[0].split("\t")[1])
+        self.is_of_format_1 = number == 1
+        if number > FORMAT:
             raise BadInput(f"{name}: was collected by a later release of intake-audit; upgrade to read it")
         if lines[-2:] != ["end\t\t", ""]:
             raise ValueError("no end")
@@ -117,6 +121,14 @@ class Bundle(Site):
     def is_masked(self, path: str) -> bool:
         return f"files/{path}" in self._said["masked"]
 
+    def require_part(self, path: str, needed: Part | None) -> None:
+        if path not in self._said["trimmed"]:
+            return
+        how, *words = self._said["trimmed"][path].split() or [""]
+        # The value of another key needs no test here, since it reads REDACTED.
+        if not needed or needed.how != how or (how == Keep.LINES and not set(needed.words) <= set(words)):
+            raise not_collected(f"all of {path}", "only the part that the script's rules need")
+
     def statuses(self, paths: Sequence[str]) -> list[Status | None]:
         if unseen := [path for path in paths if path not in self._statuses]:
             self.open(unseen[0])  # It says why, if it knows.
@@ -136,6 +148,8 @@ class Bundle(Site):
         if isinstance(request, Run) and request.ready and not self.whole_machine:
             raise NotAsked(Reason.NOT_FOUND, f"A copy cannot run {request.place()}. Measure the machine itself.")
         number = self._asked.get("".join(f"{word}\n" for word in asked_as(request)))
+        if number is None and isinstance(request, Query) and self.is_of_format_1:
+            number = self._asked_in_format_1(request)
         if number is None:
             raise not_collected(f"the output of {request.place()}")
         if isinstance(request, Query) and not {":", "$"} & set(request.database):
@@ -147,6 +161,14 @@ class Bundle(Site):
             return reply_in(request, self._outputs[number], output, errors)
         except (ValueError, KeyError, IndexError, OverflowError):
             raise not_collected(f"outputs/{number}.out", "it is damaged") from None
+
+    def _asked_in_format_1(self, request: Query) -> str | None:
+        for asked, number in self._asked.items():
+            kind, database, _, sql, *_ = [*asked.split("\n"), "", "", ""]
+            is_same = request.in_format_1 and sha256(sql.encode()).hexdigest().startswith(request.in_format_1)
+            if is_same and (kind, database) == ("query", request.database):
+                return number
+        return None
 
     def close(self) -> None:
         self._packed.close()

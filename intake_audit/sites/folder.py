@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import IO
 
@@ -63,17 +63,20 @@ class Folder(Site):
         with file:
             yield file
 
-    def stamp(self, path: str, *, head_only: bool = False) -> object:
+    def stamp(self, path: str, *, head: int = 0) -> object:
         with self.open(path) as file:
             status = os.fstat(file.fileno())
-            return file.read(32) if head_only else (file.read(100), status.st_ino, status.st_size, status.st_mtime_ns)
+            return file.read(head) if head else (file.read(100), status.st_ino, status.st_size, status.st_mtime_ns)
 
     def statuses(self, paths: Sequence[str]) -> list[Status | None]:
         def status(path: str) -> Status | None:
-            with suppress(OSError):
+            try:
                 found = os.stat(self._local(path))
-                return Status(found.st_ino, found.st_size, datetime.fromtimestamp(int(found.st_mtime), UTC))
-            return None
+            except (FileNotFoundError, NotADirectoryError):
+                return None
+            except OSError as error:
+                raise sites.failed(path, error) from None
+            return Status(found.st_ino, found.st_size, datetime.fromtimestamp(int(found.st_mtime), UTC))
 
         return list(map(status, paths))
 

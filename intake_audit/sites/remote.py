@@ -123,10 +123,10 @@ class Remote(Site):
 
             yield io.BufferedReader(ChunkReader(chunks()))
 
-    def stamp(self, path: str, *, head_only: bool = False) -> object:
+    def stamp(self, path: str, *, head: int = 0) -> object:
         self._known.contents.pop(path, None)  # What is read next must be newer than the stamp.
         file = self._remote(path)
-        summary = "dd bs=32 count=1" if head_only else "{ cksum || md5sum; }"  # busybox may lack the first.
+        summary = f"dd bs={head} count=1" if head else "{ cksum || md5sum; }"  # busybox may lack the first.
         [(output, status)] = self._ask([f"readable {file} && {summary} <{file}"])
         self._require(path, status)
         return output

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, Protocol
 
 from intake_audit.model.errors import Reason, Unmeasured
-from intake_audit.model.requests import FileRequest, Request, Status
+from intake_audit.model.requests import FileRequest, Part, Request, Status
 from intake_audit.sites import deadline
 from intake_audit.sites.scratch import Spool
 
@@ -31,6 +31,7 @@ class Collection(NamedTuple):
     time: datetime
     host: str
     user: str
+    is_own_name: bool = True  # False for a copy without etc/hostname, which has the collecting machine's name.
 
 
 class Address(NamedTuple):
@@ -56,6 +57,7 @@ class Site(Protocol):
     is_partial: bool = False  # Whether it leaves things out without saying which, as a sosreport does.
     is_obfuscated: bool = False  # Whether its host names, addresses and user names were replaced.
     collected: Collection | None = None  # With this, `recorded` answers all that is no file, and nothing runs.
+    is_of_format_1: bool = False  # A bundle from before the ready probes read all that they read today.
     container: str | None = None  # The kind of container that it is known to be.
     runs_elsewhere: bool = False  # Whether its commands run on a machine that it may be only a copy on.
 
@@ -75,17 +77,25 @@ class Site(Protocol):
     def recorded(self, request: Request[Any], /) -> Any:
         raise not_collected(f"the output of {request.place()}")
 
+    def note_what_is_missing(self) -> None:
+        """Called once the site is known to be a plain copy, and no bundle or sosreport."""
+        return
+
     def is_masked(self, _path: str, /) -> bool:
         """Whether secrets were taken out of that file."""
         return False
+
+    def require_part(self, _path: str, _needed: Part | None, /) -> None:
+        """Raises where a bundle has less of that file than is needed. None is all of it."""
+        return
 
     def expect(self, _requests: Sequence[FileRequest[Any]], /) -> None:
         """A hint that these will be asked, for a site on which each round trip is slow."""
         return
 
-    def stamp(self, path: str, *, head_only: bool = False) -> object:
-        """Something that changes when the file does, or with `head_only` when its first 32 bytes do."""
-        return path, head_only
+    def stamp(self, path: str, *, head: int = 0) -> object:
+        """Something that changes when the file does, or with `head` when that many bytes at its start do."""
+        return path, head
 
     def folder_size(self, path: str) -> int:
         """Of all the plain files under it, each once. No symlink is followed."""

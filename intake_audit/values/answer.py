@@ -4,6 +4,7 @@ The fact never decides what an answer says. It is used to see that two spellings
 that a second reading would turn round.
 """
 
+import math
 import re
 from dataclasses import replace
 from decimal import Decimal
@@ -34,6 +35,7 @@ from intake_audit.values.tokens import is_multiplier, unit_named
 from intake_audit.values.units import UNITS
 
 _LONGEST_READ = 2000  # Past this, a text is a list or a value as it stands.
+_DIGITS_OF_A_CUT_FRACTION = 12
 _BARE_NUMBER = re.compile(r"[~\d.,\s]+")
 _KOREAN_MARKS = {"o": "예", "○": "예", "x": "아니요", "×": "아니요"}  # On an English form, an X is a tick.
 
@@ -141,7 +143,7 @@ def _with_bare_unit(typed: Typed, rule: Rule) -> Rule:
 
 
 def _require_one_reading(typed: Typed, answer: Json, rule: Rule, fact: Json) -> None:
-    """Of a mismatch."""
+    """Raises Unclear if a mismatching answer could be read another way, such as 16384 for 16 GB."""
     is_bare = is_number(typed.value) or bool(_BARE_NUMBER.fullmatch(str(typed.value)))
     if is_bare and typed.is_shared:
         raise Unclear("it is one number, and the question asks for several things")
@@ -161,6 +163,23 @@ def _is_talk(text: str, rule: Rule, fact: Json) -> bool:
     asks_yes_or_no = rule.type == "boolean" or rule.negated or (not is_number(fact) and fold(str(fact)) in BOOLEANS)
     is_nod = PLAIN_YES_OR_NO.get(folded) is not None and not asks_yes_or_no
     return is_nod or bool(pattern_of("talk").search(folded))
+
+
+def _is_prose(text: str, rule: Rule, fact: Json) -> bool:
+    """Whether it has more words than the measured name, and a plain one after the first: "Finance handles this"."""
+    words = text.split()
+    is_free_text = rule.type in (None, "text", "name") and rule.kind == "exact" and not rule.names
+    return is_free_text and len(words) > len(str(fact).split()) and any(w.isalpha() and w.islower() for w in words[1:])
+
+
+def _rounded_alike(answer: Json, fact: Json) -> Json:
+    """Ten minutes are 0.1666… hours, and the two sides may have cut that off after different numbers of digits."""
+    if isinstance(answer, dict):
+        return {end: _rounded_alike(value, fact) for end, value in answer.items()}
+    if not isinstance(answer, Decimal) or not isinstance(fact, Decimal):
+        return answer
+    is_cut_off = min(len(number.as_tuple().digits) for number in (answer, fact)) >= _DIGITS_OF_A_CUT_FRACTION
+    return fact if is_cut_off and math.isclose(answer, fact, rel_tol=1e-11) else answer
 
 
 def understand(typed: Typed, rule: Rule, measured: Measured) -> Json:
@@ -188,6 +207,11 @@ def understand(typed: Typed, rule: Rule, measured: Measured) -> Json:
         if fact in answer.excluded:
             raise Unclear("what was measured is its very end, which it may or may not mean to include")
         answer = dict(answer)
+    if answer == fact and measured.release and isinstance(value, str) and not typed.is_shared:
+        answer = known.with_other_release(value, str(fact), measured.release, rule)
+    answer = _rounded_alike(answer, fact)
     if answer is not None and fact is not None and judge(rule.written, answer, fact) == MISMATCH:
         _require_one_reading(typed, answer, rule, fact)
+        if typed.is_later and isinstance(answer, str) and _is_prose(str(value), rule, fact):
+            raise Unclear("it replies to our question, and gives no value")
     return answer

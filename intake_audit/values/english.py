@@ -115,7 +115,8 @@ ENGLISH = Language(
     r"thank you|that's|that is|this is|looks|sounds|as measured|measured|yours|ours|mine|same|unchanged)"
     r"(?:[ ,.!]+|$))+$|"
     r"(?:^|[ ,(])(?:will|should|we'll|i'll|going to|please|you are|you're|no change|(?:yes|no),? (?:that|it)(?:'s| is))"
-    r"(?:[ ,.)]|$)|^(?:use|take|keep|go with) (?:the|your|our|my|what)\b",
+    r"(?:[ ,.)]|$)|\b(?:knows?|ask(?:ed|ing)?|handles|manages|owns|checking|looking into|get back|no idea)\b|"
+    r"^(?:use|take|keep|go with) (?:the|your|our|my|what)\b",
     choices=r"[\[(]?(?:yes|y|true|on|enabled) ?(?:[/|]|or) ?(?:no|n|false|off|disabled)(?: ?[/|] ?[\w/ ]+)?[\])]?",
     changing=r"\b(?:plan\w*|will|soon|future|next|later|upcoming|pending|in progress|todo|yet|target|goal|"
     r"wanted|desired|required|requested|recommended|expect\w*|should|would|could|might|may|must|hop\w+|intend\w*|"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from intake_audit.model.errors import Unclear
 from intake_audit.model.messages import excerpt
 from intake_audit.model.records import Json, Names, Rule
+from intake_audit.reconcile import MISMATCH, judge
 from intake_audit.values.phrases import fold, pattern_of
 
 _VERSION = re.compile(r"(?<![^\W_])v?(\d+(?:\.[\dx]+)*(?:[-+~_.u][a-z]*\d[\w.+~-]*)?(?:[ -]?sp ?\d)?)(?![^\W_])")
@@ -107,6 +108,17 @@ def known_version(text: str, rule: Rule, fact: Json) -> str:
     if not versions or not all(re.match(rf"{re.escape(short)}(?!\d)", versions[-1]) for short in versions):
         raise Unclear("it has several versions" if versions else "it has no version")
     return versions[-1]
+
+
+def with_other_release(text: str, name: str, release: str, rule: Rule) -> str:
+    """ "Debian 11" names the right system, and is still wrong on Debian 12. So its version stays in the answer."""
+    if not rule.names or not rule.names.known:
+        return name
+    versions = mentions_in(text, rule).versions
+    others = [version for version in versions if judge({"kind": "version"}, version, release) == MISMATCH]
+    if others and len(others) < len(versions):
+        raise Unclear("it has several versions")
+    return f"{name} {max(others, key=len)}" if others else name
 
 
 def own_part(text: str, names: Names) -> str:

@@ -64,9 +64,20 @@ def _is_wanted(entries: Iterable[Entry], reader: Reader) -> bool:
     return any(reader.is_field is None or reader.is_field(label) for entry in entries for label in entry.labels)
 
 
-def read_sheets(sheets: list[Sheet], reader: Reader) -> Read:
-    sheets = [sheet for sheet in sheets if sheet.rows]
-    headed = list(map(has_header, sheets))
+class Tables(NamedTuple):
+    """The sheets that are not empty, and for each whether it has a header for questions and answers."""
+
+    sheets: list[Sheet]
+    headed: list[bool]
+
+    @classmethod
+    def of(cls, sheets: Iterable[Sheet]) -> "Tables":
+        filled = [sheet for sheet in sheets if sheet.rows]
+        return cls(filled, list(map(has_header, filled)))
+
+
+def read_sheets(tables: Tables, reader: Reader) -> Read:
+    sheets, headed = tables
     entries: list[Entry] = []
     unread: list[tuple[Sheet, down.NeedsChoice | None]] = []
     for sheet, is_headed in zip(sheets, headed, strict=True):

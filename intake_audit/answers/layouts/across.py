@@ -14,6 +14,13 @@ from intake_audit.model.messages import excerpt, listed
 from intake_audit.model.records import Typed
 
 SERVER = re.compile("(?:host|server|machine|vm|node|system|site|instance|device)(?:name)?|fqdn|(?:호스트|서버|장비)명?")
+_THINGS = {
+    "database": re.compile("(?:database|db|schema|데이터베이스|스키마)(?:name|명|이름)?"),
+    "share": re.compile(
+        "(?:(?:file)?share|mountpoint|volume|filesystem|partition|공유폴더|볼륨|마운트포인트)(?:name|명|이름)?"
+    ),
+    "certificate": re.compile("(?:certificate|cert|인증서)(?:name|명|이름)?|commonname"),
+}
 # What Google, Microsoft, Qualtrics and SurveyMonkey add to each response. Their IP address is the respondent's.
 _OF_THE_FORM = re.compile(
     "timestamp|타임스탬프|(?:start|end|recorded|completion|lastmodified)(?:date|time)|(?:respondent|collector|response)id"
@@ -53,6 +60,19 @@ def _name_column(top: Row, rows: list[Row]) -> int:
     servers = [column for column, cell in top.cells.items() if SERVER.fullmatch(bare(cell))]
     worded = [column for column, cell in rows[0].cells.items() if not re.fullmatch(r"[\d\W]+", cell.text)]
     return [*servers, *worded, min(top.cells)][0]
+
+
+def _thing_listed(top: Row, rows: list[Row]) -> str | None:
+    """Beside the servers' names, "Database" may be the engine, unless a server has several rows."""
+    servers = [column for column, cell in top.cells.items() if SERVER.fullmatch(bare(cell))]
+    names = [row.cells[column].text for column in servers[:1] for row in rows if column in row.cells]
+    for column, cell in top.cells.items():
+        word = bare(cell)
+        thing = next((thing for thing, header in _THINGS.items() if header.fullmatch(word)), None)
+        leads = not servers and column == min(top.cells) and (len(rows) > 1 or word.endswith(("name", "명", "이름")))
+        if thing and (leads or len(set(names)) < len(names) or (servers and column < servers[0])):
+            return thing
+    return None
 
 
 def _chosen(sheet: Sheet, top: Row, rows: list[Row], reader: Reader) -> Row:
@@ -112,6 +132,7 @@ def read_across(sheet: Sheet, top_index: int, reader: Reader) -> Iterator[Entry]
     by_number = {one.number: one for one in rows}
     name_column = _name_column(top, rows or [top])
     names = {one.number: one.cells[name_column].text for one in rows if name_column in one.cells}
+    thing = _thing_listed(top, rows)
     spills = row.width > top.width and max(row.cells) > max(top.cells)
     is_qualtrics = second.keys() >= top.cells.keys() and any(bare(cell) == "startdate" for cell in top.cells.values())
     for column, end in pairwise([*_asked_columns(top, reader), max([*top.cells, *second]) + 1]):
@@ -129,7 +150,7 @@ def read_across(sheet: Sheet, top_index: int, reader: Reader) -> Iterator[Entry]
         cell = followed(cell_at(row.number), names, cell_at)
         flaw = cell.flaw or ("its row has more cells than the header" if spills else None)
         typed = Typed(cell.value, sheet.place(row.number, column), flaw, in_number_cell=cell.is_number)
-        yield Entry(labels, typed, without_numbering(labels[-1]), _group_above(sheet, top, column))
+        yield Entry(labels, typed, without_numbering(labels[-1]), _group_above(sheet, top, column), thing)
 
 
 def _group_above(sheet: Sheet, top: Row, column: int) -> str | None:

@@ -152,6 +152,7 @@ class _Walk:
             comment="; ".join(filter(None, comments)) or None,
             reply=reply,
             offered=next(iter(header.texts(Holds.MEASURED, row)), None),
+            made_for=tuple(" ".join(header.texts(Holds.MADE_FOR, row)).split()),
         )
 
     def _continues(self, row: Row, header: Header) -> bool:

@@ -17,6 +17,7 @@ class Holds(Enum):
     COMMENT = auto()
     REPLY = auto()
     MEASURED = auto()
+    MADE_FOR = auto()
     OTHER = auto()  # Known to be no answer.
 
 
@@ -46,6 +47,7 @@ _HEADERS = {
     ],
     Holds.REPLY: ["reply|조치|회신"],
     Holds.MEASURED: ["measuredvalue"],
+    Holds.MADE_FOR: ["madefor"],
     Holds.OTHER: [
         (
             "ref|reference|no|nr|num|number|#|sno|slno|번호|순번|연번|hints?|help|guidance|instructions?|examples?"

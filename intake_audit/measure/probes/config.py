@@ -1,5 +1,6 @@
 """The value that config files set for a key."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,8 +16,8 @@ from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import At
 from intake_audit.model.readings import Basis
 from intake_audit.model.records import Json
-from intake_audit.model.requests import ReadConfig
-from intake_audit.model.secrets import could_be_secret, is_secret_name
+from intake_audit.model.requests import Keep, Part, ReadConfig
+from intake_audit.model.secrets import is_secret_name, is_secret_setting
 from intake_audit.model.shapes import BOOLEAN, TEXT, VALUE, one_of, shape
 
 KEY = shape(
@@ -26,15 +27,27 @@ KEY = shape(
 )
 
 
+def _named_beside(document: Document, key: Key) -> list[str]:
+    """For a key such as env.0.value, the names beside it, as in `{name: DB_PASSWORD, value: …}`."""
+    names: list[str] = []
+    for label in ("name", "@name", "key", "@key") if key.parts[-1].lower() in ("value", "@value") else ():
+        with suppress(Unmeasured):
+            names += document.lookup(Key((*key.parts[:-1], label), key.exact)).values
+    return names
+
+
 def _require_no_secret(document: Document, key: Key, found: Lookup) -> None:
     """A value says nothing of its own name, so a secret is known here by its key."""
-    values = [*found.values, *found.overridden] if is_secret_name(key.parts[-1]) else []
+    names = [str(key), *_named_beside(document, key)]
+    settings = [(name, value) for name in names for value in (*found.values, *found.overridden)]
     if key.parts[-1] == "*":
         for parts in document.keys():  # noqa: SIM118 - a document is no dict
-            if is_secret_name(parts[-1]):
+            name = ".".join(parts)
+            if is_secret_name(name):
                 with suppress(Unmeasured):
-                    values += set(document.lookup(Key(parts, exact=True)).values) & set(found.values)
-    if any(map(could_be_secret, values)):
+                    own = set(document.lookup(Key(parts, exact=True)).values) & set(found.values)
+                    settings += [(name, value) for value in own]
+    if any(is_secret_setting(name, value) for name, value in settings):
         raise Unmeasured(
             Reason.NOT_ALLOWED, f"{key} holds a password or a token, which is never kept. Ask another key."
         )
@@ -80,7 +93,16 @@ class ConfigProbe(Probe):
     encoding: str | None = None
 
     def requests(self) -> list[ReadConfig]:
-        return [ReadConfig(self.config, self.format or format_of(self.config) or "", self.encoding)]
+        format_name = self.format or format_of(self.config) or ""
+        return [ReadConfig(self.config, format_name, self.encoding, part=self._part(format_name))]
+
+    def _part(self, format_name: str) -> Part | None:
+        key = key_of(self.key)
+        if format_name == "systemd" and not re.search(r"(?i)environment|\*", str(key)):
+            return Part(Keep.UNIT)
+        if format_name not in (Keep.ENV, Keep.PROPERTIES, Keep.INI) or self.enabled_only or "*" in key.parts:
+            return None
+        return Part(Keep(format_name), (re.sub("[^a-z0-9]", "", str(key).lower()),))
 
     def basis(self) -> Basis:
         return Basis.CONFIGURED

@@ -32,6 +32,7 @@ class Found(NamedTuple):
     overridden: Sequence[Placed] = ()
     basis: Basis | None = None  # Where it is not the probe's usual one.
     notes: Sequence[Place] = ()
+    release: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +60,10 @@ class Probe(ABC):
     def identifies(self) -> bool:
         """Whether its fact is known to be host names, addresses or user names."""
         return False
+
+    def moves(self) -> bool:
+        """Whether its fact changes by itself, as an age does."""
+        return any(step.kind.needs_clock(step.argument) for step in self.then)
 
     def basis(self) -> Basis | None:
         return None

@@ -45,6 +45,12 @@ class Block(Sequence[str]):
         return self._lines[index]
 
 
+class NumberedLines(list[Placed]):
+    """A batch of lines that know their places, with the text that they were trimmed from."""
+
+    text: str
+
+
 Batch = Sequence[Any]
 Stream = Iterator[Batch]
 _BARE = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?")

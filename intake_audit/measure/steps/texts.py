@@ -65,6 +65,23 @@ def _for_whole_blocks(compiled: re.Pattern[str], flags: int) -> re.Pattern[str] 
     return re.compile(rf"{'(?:' if compiled.groups else '('}{compiled.pattern})[^\n]*+", flags)
 
 
+def word_in_every_match(pattern: str) -> str | None:
+    """The longest plain word that the pattern needs, in lower case: db_name for `define\\('DB_NAME', '(.*)'`."""
+    plain = re.sub(r"\\(?:[xuUN\d]\w*|.)|\[\^?\]?(?:\\.|[^]])*\]|\{[^}]*\}", _blanked, pattern)
+    while (outside_groups := re.sub(r"\([^()]*\)", " ", plain)) != plain:
+        plain = outside_groups
+    if "|" in plain or re.compile(pattern).flags & re.VERBOSE:
+        return None
+    words = re.findall(r"\w{3,}(?![?*])", plain, re.ASCII)
+    word = max(words, key=len, default="").lower()
+    return word if word not in "redacted" else None
+
+
+def _blanked(piece: re.Match[str]) -> str:
+    """A count such as {0,2} may leave out the letter before it, as a ? does."""
+    return "?" if piece[0].startswith("{") else " "
+
+
 def _searchable(stream: Stream, pattern: str) -> Stream:
     """Korean text in an unexpected encoding matches no Korean pattern, which would pass for a count of 0."""
     for batch in stream:

@@ -14,6 +14,7 @@ from intake_audit.packs.view import View, absent, names, unknown, unreadable
 _NO_LOGIN = re.compile(r"(?:^|/)(?:nologin|false|true|sync|shutdown|halt|null)$")
 _INCLUDE = re.compile(r"[@#]include(dir)?\s+(.+)")
 _DIRECTORY_SIGNS = ("etc/sssd/sssd.conf", "etc/nslcd.conf", "etc/sudo-ldap.conf")
+_SSSD_SNIPPETS = "etc/sssd/conf.d/*.conf"
 _ITEM = r"""!*\s*(?:"[^"]*"|(?:\\.|[^\s,=:\\])+|%:\S+)"""
 _LIST = rf"{_ITEM}(?:\s*,\s*{_ITEM})*"
 # who  where = (as whom) what
@@ -79,7 +80,11 @@ class _Sudo:
         self._groups = groups(aside)
         services = "\n".join(aside.lines("etc/nsswitch.conf"))
         in_directory = re.search(r"(?m)^(?:group|sudoers):.*\b(?:sss|ldap)\b", services)
-        self.has_directory = bool(in_directory and any(map(view.exists, _DIRECTORY_SIGNS))) or "winbind" in services
+        self.has_directory = bool(re.search(r"(?m)^group:.*\b(?:winbind|nis|nisplus|vas4|centrifydc)\b", services))
+        if in_directory:  # Red Hat names sss there also where it is not set up.
+            self.has_directory |= any(map(view.exists, _DIRECTORY_SIGNS))
+            with view.if_collected():
+                self.has_directory = self.has_directory or bool(view.glob(_SSSD_SNIPPETS))
         self.rules_elsewhere = self.has_directory and bool(re.search(r"(?m)^sudoers:.*\b(?:sss|ldap)\b", services))
         self.aliases: dict[str, str] = {}
 
@@ -110,7 +115,7 @@ class _Sudo:
     "etc/passwd",
     "etc/group",
     "etc/nsswitch.conf",
-    names(*_DIRECTORY_SIGNS),
+    names(*_DIRECTORY_SIGNS, _SSSD_SNIPPETS),
 )
 def _sudo_users(view: View) -> list[str]:
     lines = list(_sudoers(view, "etc/sudoers"))

@@ -2,16 +2,14 @@
 
 import posixpath
 from collections.abc import Iterator
-from contextlib import suppress
 
 from intake_audit.formats.document import placed
 from intake_audit.formats.unknowns import require_stated
-from intake_audit.model.errors import Unmeasured
 from intake_audit.model.requests import ReadConfig
 from intake_audit.packs import units
 from intake_audit.packs.packages import PACKAGES, installed
 from intake_audit.packs.ready import CONFIGURED, NAMES, YES_OR_NO, Ready, source
-from intake_audit.packs.view import View, absent, unknown, unreadable
+from intake_audit.packs.view import View, absent, unknown, unless_absent, unreadable
 
 _NTP_DAEMONS = {
     "chrony": (("etc/chrony.conf", "etc/chrony/chrony.conf"), ("chronyd", "chrony")),
@@ -43,7 +41,7 @@ def _time_servers(view: View, pattern: str, depth: int = 0) -> Iterator[str]:
 def _time_daemons(view: View) -> list[str]:
     """The config files of those that may be at work. A package that was removed may have left its own."""
     present = {daemon: files for daemon, (paths, _) in _NTP_DAEMONS.items() if (files := view.files(*paths))}
-    with suppress(Unmeasured):
+    with unless_absent():
         packages = installed(view.aside()) if view.shows("var/lib/dpkg/status") else None
         present = {daemon: files for daemon, files in present.items() if packages is None or daemon in packages}
     enabled = [daemon for daemon in present if any(units.is_wanted(view, unit) for unit in _NTP_DAEMONS[daemon][1])]
@@ -75,7 +73,13 @@ def _ntp_servers(view: View) -> list[str]:
 @source(CONFIGURED, units.WANTED)
 def _time_sync(view: View) -> bool:
     """There is no "no": a hypervisor, a cron job or a container's host may set the clock too."""
-    daemons = ["systemd-timesyncd", *(unit for _, own_units in _NTP_DAEMONS.values() for unit in own_units)]
+    daemons = [
+        "systemd-timesyncd",
+        "openntpd",
+        "ntpd-rs",
+        "ptp4l",
+        *(unit for _, own_units in _NTP_DAEMONS.values() for unit in own_units),
+    ]
     if any(units.is_wanted(view, unit) for unit in daemons):
         return True
     raise absent("None of chrony, ntpd and systemd-timesyncd starts at boot. Ask what sets the clock.")

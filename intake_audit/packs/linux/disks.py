@@ -24,7 +24,11 @@ _BLOCK: Need = (
     names("sys/block/*", "sys/block/*/slaves/*"),
 )
 # A controller or a SAN shows its volumes as disks that turn, whatever they are made of.
-_VOLUME = re.compile(r"PERC|LOGICAL|RAID|\bMR\d|LUN|Virtual|VRAID|VV\b|OPEN-V|2145|FlashArray|iSCSI", re.IGNORECASE)
+_VOLUME = re.compile(
+    r"PERC|LOGICAL|RAID|\bMR\d|LUN|Virtual|VV\b|OPEN-V|2145|FlashArray|iSCSI|\bVol(?:ume)?\b|Block ?(?:Store|Volume)"
+    r"|PersistentDisk|nvme_card|SYMMETRIX|PowerStore|ONTAP|Nimble|VDISK|BOSS",
+    re.IGNORECASE,
+)
 # busybox has no -l, without which a dead NFS server would hang it.
 _ALL_SIZES = "df -P -k -l 2>/dev/null || df -P -k"
 _IN_SOS = ("df -al -x autofs", "df -al")
@@ -141,7 +145,11 @@ def _stack(view: View) -> list[str]:
 def _real_disks(view: View, stack: list[str], what: str) -> list[str]:
     disks = [device for device in stack if not device.startswith(("dm-", "md"))]
     models = " ".join(view.aside().optional(f"sys/block/{disk}/device/model") for disk in disks)
-    is_virtual = any(disk.startswith(("vd", "xvd", "loop", "rbd")) for disk in disks) or _VOLUME.search(models)
+    is_on_a_san = any(
+        view.aside().optional(f"sys/block/{one}/dm/uuid").startswith("mpath-") for one in set(stack) - {*disks}
+    )
+    is_virtual = any(disk.startswith(("vd", "xvd", "loop", "rbd", "nbd", "drbd")) for disk in disks)
+    is_virtual = is_virtual or is_on_a_san or bool(_VOLUME.search(models))
     if not disks or is_virtual or hypervisor(view.aside()) != "physical":
         raise unknown(f"This disk is virtual, or a controller's volume, and does not know {what}. Ask who provides it.")
     return disks

@@ -13,10 +13,11 @@ from intake_audit.sites.site import not_collected
 _CGROUP = "sys/fs/cgroup"
 _MARKS = {".dockerenv": "docker", "run/.containerenv": "podman", "run/secrets/kubernetes.io": "kubernetes"}
 _IN_CGROUP_PATH = {"kubepods": "kubernetes", "docker": "docker", "libpod": "podman", "lxc": "lxc"}
+_IN_MOUNTS = {r"^lxcfs /proc/": "lxc", r"^\S+ / overlay .*/(?:containerd|docker|containers)/": "container"}
 CONTAINER: Need = (names(*_MARKS), "run/systemd/container", "proc/1/cgroup", "proc/mounts")
 _DMI = [f"sys/class/dmi/id/{name}" for name in ("sys_vendor", "product_name", "bios_vendor")]
 _CLOCKS = "sys/devices/system/clocksource/clocksource0/available_clocksource"
-HYPERVISOR: Need = (_DMI, "proc/cpuinfo", "sys/hypervisor/type", _CLOCKS)
+HYPERVISOR: Need = (_DMI, "proc/cpuinfo", "sys/hypervisor/type", _CLOCKS, "proc/xen/capabilities")
 # Xen comes first, since it calls its machines by their cloud's name too.
 _HYPERVISORS = {
     "xen": r"\bxen\b",
@@ -26,6 +27,9 @@ _HYPERVISORS = {
     "parallels": "parallels",
     "kvm": "kvm|qemu|bochs|amazon ec2|google compute engine|openstack|nutanix|ovirt|rhev",
 }
+# Unlike these, which sell machines too, the others' names show a guest even where the processor's flag is hidden.
+_ALSO_HARDWARE = re.compile("amazon ec2|google|nutanix|openstack")
+_CRASH_KERNEL = "sys/kernel/kexec_crash_size"
 # The files of cgroup v2, and then those of v1.
 _CPU_QUOTA = (f"{_CGROUP}/cpu.max", f"{_CGROUP}/cpu/cpu.cfs_quota_us", f"{_CGROUP}/cpu/cpu.cfs_period_us")
 _CPU_SET = (f"{_CGROUP}/cpuset.cpus.effective", f"{_CGROUP}/cpuset/cpuset.cpus")
@@ -46,9 +50,14 @@ def container(view: View) -> str | None:
         return manager.partition("-")[0]
     groups = view.replies.configs.content("proc/1/cgroup").decode() if view.shows("proc/1/cgroup") else ""
     named = next((name for word, name in _IN_CGROUP_PATH.items() if f"/{word}" in groups), None)
-    if not named and view.replies.site.is_partial and re.search(r"(?m)^\S+ / overlay ", _if_shown(view, "proc/mounts")):
+    if named := named or view.replies.site.container:
+        return named
+    mounts = _if_shown(view.aside(), "proc/mounts")
+    if view.replies.site.is_partial and re.search(r"(?m)^\S+ / overlay ", mounts):
         raise not_collected("which container this is, or its limits", "sos does not collect them")
-    return named or view.replies.site.container
+    named = next((name for sign, name in _IN_MOUNTS.items() if re.search(sign, mounts, re.MULTILINE)), None)
+    view.places += [Place("proc/mounts")] if named else []
+    return named
 
 
 def is_host(view: View) -> bool:
@@ -60,13 +69,21 @@ def is_host(view: View) -> bool:
     return True
 
 
+def _hypervisor_in(signs: str) -> str | None:
+    return next((name for name, pattern in _HYPERVISORS.items() if re.search(pattern, signs)), None)
+
+
 def hypervisor(view: View) -> str:
     """Its name, or else physical. Where only the processor shows that there is one, it is just virtual."""
     firmware = "\n".join(_if_shown(view, path) for path in _DMI).lower()
     flags = re.search(r"(?m)^flags\s*:(.*)", _if_shown(view.aside(), "proc/cpuinfo"))
     signs = firmware + " ".join(_if_shown(view.aside(), path) for path in ("sys/hypervisor/type", _CLOCKS))
-    named = next((name for name, pattern in _HYPERVISORS.items() if re.search(pattern, signs)), None)
-    is_guest = flags and "hypervisor" in flags[1].split()
+    by_firmware = _hypervisor_in(firmware)  # KVM may offer Hyper-V's clock, so the firmware comes first.
+    named = "xen" if _hypervisor_in(signs) == "xen" else by_firmware or _hypervisor_in(signs)
+    with view.if_collected():
+        if named == "xen" and not by_firmware and "control_d" in "".join(view.lines("proc/xen/capabilities")):
+            return "physical"  # Xen's own host.
+    is_guest = (flags and "hypervisor" in flags[1].split()) or (by_firmware and not _ALSO_HARDWARE.search(firmware))
     if named and ".metal" not in firmware and (is_guest or not flags or named == "xen"):
         return named
     if is_guest:
@@ -114,9 +131,14 @@ def _within(total: int, limit: str | None) -> int:
     return min(total, int(limit)) if limit and limit.isdigit() else total
 
 
-@source(RUNNING, "proc/meminfo", _MEMORY, CONTAINER)
+@source(RUNNING, "proc/meminfo", _MEMORY, CONTAINER, _CRASH_KERNEL)
 def _memory(view: View) -> Bytes:
-    return Bytes(_within(_meminfo(view, "MemTotal"), _limit(view, _MEMORY)))
+    """What is set aside for a crash kernel is a tenth of a small machine, and MemTotal leaves it out."""
+    total = _meminfo(view, "MemTotal")
+    with view.if_collected():
+        if view.shows(_CRASH_KERNEL) and not container(view.aside()):
+            total += sum(map(int, view.aside().lines(_CRASH_KERNEL)))
+    return Bytes(_within(total, _limit(view, _MEMORY)))
 
 
 @source(RUNNING, "proc/meminfo", _SWAP, _MEMORY, CONTAINER)

@@ -5,13 +5,13 @@ import re
 from datetime import timedelta
 from fnmatch import fnmatchcase
 
-from intake_audit.formats.document import placed
+from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
 from intake_audit.formats.unknowns import require_stated
 from intake_audit.model.places import Place
 from intake_audit.packs.linux.hardware import CONTAINER, container
 from intake_audit.packs.ready import ANY, CONFIGURED, NAME, RUNNING, VERSION, Parameter, Ready, about, source
-from intake_audit.packs.release import assignments
+from intake_audit.packs.release import OS_RELEASE, assignments, distribution
 from intake_audit.packs.view import Given, View, absent, names, program, unknown, unreadable
 
 _RELEASE = "proc/sys/kernel/osrelease"
@@ -24,6 +24,7 @@ _LOADERS = {
     "lib/ld-linux-aarch64.so.1": "aarch64",
     "lib/ld-musl-aarch64.so.1": "aarch64",
 }
+BOOT_OPTIONS = ("etc/default/grub", "etc/default/grub.d/*.cfg")
 _HUGE_PAGES = "sys/kernel/mm/transparent_hugepage/enabled"
 _SYSCTL_FOLDERS = [f"{top}/sysctl.d/*.conf" for top in ("etc", "run", "usr/local/lib", "usr/lib", "lib")]
 
@@ -73,13 +74,27 @@ def _huge_pages(view: View) -> list[str]:
     return re.findall(r"\[(\w+)\]", view.text(_HUGE_PAGES))
 
 
-@source(CONFIGURED, "etc/default/grub")
+def boot_options(view: View) -> dict[str, Placed]:
+    """The kernel's options for the next boot, from lines such as `GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX selinux=0"`."""
+    lines = list(view.lines(BOOT_OPTIONS[0]))
+    with view.if_collected():
+        lines += list(view.lines(BOOT_OPTIONS[1]))
+    variables: dict[str, list[Placed]] = {"GRUB_CMDLINE_LINUX": [], "GRUB_CMDLINE_LINUX_DEFAULT": []}
+    for line in lines:
+        for name, value in assignments([line]).items():
+            words = []
+            for word in value.split():
+                words += variables.get(word.strip("${}"), []) if word[0] == "$" else [placed(word, value.place)]
+            variables[name] = words
+    options = [*variables["GRUB_CMDLINE_LINUX"], *variables["GRUB_CMDLINE_LINUX_DEFAULT"]]
+    return {option.partition("=")[0]: placed(option.partition("=")[2], option.place) for option in options}
+
+
+@source(CONFIGURED, BOOT_OPTIONS)
 def _huge_pages_at_boot(view: View) -> str:
-    settings = assignments(view.lines("etc/default/grub"))
-    for line in (settings.get(name) for name in ("GRUB_CMDLINE_LINUX_DEFAULT", "GRUB_CMDLINE_LINUX")):
-        if line and (modes := re.findall(r"\btransparent_hugepage=(\w+)", line)):
-            return placed(modes[-1], line.place)
-    raise absent("etc/default/grub does not set transparent_hugepage.")
+    if mode := boot_options(view).get("transparent_hugepage"):
+        return mode
+    raise absent("GRUB's settings do not set transparent_hugepage.")
 
 
 def _as_path(key: str) -> str:
@@ -96,19 +111,29 @@ def _sysctl(view: View) -> str:
     return " ".join(view.text(_sysctl_file(view.given)).split())
 
 
-@source(CONFIGURED, _SYSCTL_FOLDERS, "etc/sysctl.conf")
+def _reads_sysctl_conf(view: View) -> bool:
+    """systemd reads it only through a link in sysctl.d, which Debian 13 has dropped."""
+    with view.if_collected():
+        name, major = distribution(view)
+        return name != "debian" or major < 13
+    return True
+
+
+@source(CONFIGURED, _SYSCTL_FOLDERS, "etc/sysctl.conf", OS_RELEASE)
 def _configured_sysctl(view: View) -> str:
     """As in sysctl.d(5): by name across the folders, and the last wins. A setting by glob yields to one by name."""
     by_name = {posixpath.basename(path): path for path in reversed(view.glob(*_SYSCTL_FOLDERS))}
     paths = [by_name[name] for name in sorted(by_name)]
-    if not any((view.link(path) or "").endswith("sysctl.conf") for path in paths):
+    if not any((view.link(path) or "").endswith("sysctl.conf") for path in paths) and _reads_sysctl_conf(view):
         paths.append("etc/sysctl.conf")
     wanted = _as_path(view.given["key"])
+    lines = list(view.aside().lines(*map(literal, paths)))
+    skips_globs = any(line[0] == "-" and _as_path(line[1:]) == wanted for line in lines)
     settings = []
-    for line in view.aside().lines(*map(literal, paths)):
+    for line in lines:
         key, equals, value = line.partition("=")
         pattern = _as_path(key.strip().removeprefix("-"))
-        if equals and fnmatchcase(wanted, pattern):
+        if equals and (pattern == wanted if skips_globs else fnmatchcase(wanted, pattern)):
             settings.append((pattern == wanted, placed(" ".join(value.split()), line.place)))
     if not settings:
         raise absent(f"No file sets {view.given['key']}, so the kernel's own default applies.")
@@ -121,7 +146,7 @@ _KEY = Parameter(r"\w+(?:[./][\w:@-]+)+", "vm.swappiness", required=True)
 FIELDS = [
     Ready("kernel_version", VERSION, [_release, _release_by_program]),
     Ready("architecture", NAME, [_architecture, _architecture_by_program]),
-    Ready("uptime", about(20, "days"), [_uptime]),
+    Ready("uptime", about(20, "days"), [_uptime], moves=True),
     Ready("transparent_hugepages", NAME, [_huge_pages, _huge_pages_at_boot]),
     Ready("sysctl", ANY, [_sysctl, _configured_sysctl], {"key": _KEY}),
 ]

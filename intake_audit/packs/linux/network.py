@@ -9,7 +9,9 @@ from intake_audit.packs.ready import CONFIGURED, NAME, NAMES, NUMBERS, RUNNING, 
 from intake_audit.packs.release import assignments
 from intake_audit.packs.view import View, absent, program, unknown
 
-_BRIDGES = ("docker", "br-", "virbr", "cni", "podman", "lxcbr", "lxdbr", "flannel", "veth")
+# The devices that containers hang on. Docker's own bridges are br- and 12 hex digits, whereas br-ex is an uplink.
+_OVERLAY = re.compile(r"flannel|cali|tunl|cilium|kube-|vxlan\.calico|weave")
+_BRIDGE = re.compile(rf"docker|br-[\da-f]{{12}}|virbr|cni|podman|lx[cd]br|incusbr|veth|{_OVERLAY.pattern}")
 _IP = program("ip", "-o", "addr")
 _LISTEN = "0A"
 _RESOLVED = "run/systemd/resolve/resolv.conf"
@@ -38,11 +40,19 @@ def _outward(addresses: Iterable[str]) -> list[str]:
 def _addresses(view: View) -> list[str]:
     """Those of the bridges that containers hang on are the machine's own business."""
     own = re.findall(r"\|-- ([\d.]+)\s+(?:/\d+ \w+ \w+\s+)*?/32 host LOCAL", view.text("proc/net/fib_trie"))
-    routes = [line.split() for line in view.aside().lines("proc/net/route") if line.startswith(_BRIDGES)]
-    bridged = [ipaddress.ip_network(f"{_address(row[1])}/{_address(row[7])}") for row in routes if int(row[7], 16)]
-    own = [text for text in own if not any(ipaddress.ip_address(text) in network for network in bridged)]
+    routes = [line.split() for line in view.aside().lines("proc/net/route") if not line.startswith("Iface")]
+    networks = {
+        ipaddress.ip_network(f"{_address(row[1])}/{_address(row[7])}"): row[0] for row in routes if int(row[7], 16)
+    }
+
+    def devices_of(text: str) -> list[str]:
+        return [device for network, device in networks.items() if ipaddress.ip_address(text) in network]
+
+    own = [text for text in _outward(own) if not any(map(_BRIDGE.match, devices_of(text)))]
+    if any(map(_OVERLAY.match, networks.values())) and not all(map(devices_of, own)):
+        raise absent("This is a node of Kubernetes, and /proc/net does not show which addresses are its pods'.")
     for row in (line.split() for line in view.lines("proc/net/if_inet6")):
-        if not row[-1].startswith(_BRIDGES) and not int(row[4], 16) & 1:  # The lowest flag marks a temporary one.
+        if not _BRIDGE.match(row[-1]) and not int(row[4], 16) & 1:  # The lowest flag marks a temporary one.
             own.append(str(ipaddress.IPv6Address(int(row[0], 16))))
     return _outward(own)
 
@@ -50,7 +60,7 @@ def _addresses(view: View) -> list[str]:
 @source(RUNNING, _IP)
 def _addresses_by_program(view: View) -> list[str]:
     rows = re.findall(r"(?m)^\d+: (\S+)\s+inet6? ([\da-f.:]+)(?!.*temporary)[/ ]", view.output(_IP))
-    return _outward(address for device, address in rows if not device.startswith(_BRIDGES))
+    return _outward(address for device, address in rows if not _BRIDGE.match(device))
 
 
 @source(RUNNING, "proc/net/tcp", "proc/net/tcp6")

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 
@@ -10,53 +10,78 @@ from intake_audit.formats.document import is_on, placed
 from intake_audit.formats.includes import literal
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import Place
-from intake_audit.model.requests import Stat
+from intake_audit.model.requests import Keep, Part, ReadScripts, Stat
 from intake_audit.packs import jobs, units
 from intake_audit.packs.linux.hardware import CONTAINER, is_host
+from intake_audit.packs.linux.kernel import BOOT_OPTIONS, boot_options
 from intake_audit.packs.packages import PACKAGES, installed
 from intake_audit.packs.ready import CONFIGURED, DATE, NAME, RUNNING, YES_OR_NO, Ready, source
-from intake_audit.packs.release import OS_RELEASE, assignments
+from intake_audit.packs.release import assignments
 from intake_audit.packs.view import View, absent, names, program, unknown
 
 _ENFORCE = "sys/fs/selinux/enforce"
 _NFT = program("nft", "list", "ruleset")
 _IPTABLES = program("iptables-save")
 _NOT_INBOUND = re.compile(r"FORWARD|OUTPUT|ROUTING|DOCKER|KUBE|LIBVIRT|CNI|NETAVARK|f2b|FWD|filter_OUT", re.IGNORECASE)
-_FIREWALLS = ("firewalld", "SuSEfirewall2", "shorewall", "csf")
+_FIREWALLS = ("SuSEfirewall2", "shorewall", "csf")
 _LOADERS = {
     "nftables": ("etc/nftables.conf", "etc/sysconfig/nftables.conf", "etc/nftables.nft"),
     "iptables": ("etc/sysconfig/iptables", "etc/iptables/rules-save"),
     "netfilter-persistent": ("etc/iptables/rules.v4",),
 }
+_NFT_FOLDERS = ("etc/nftables/*", "etc/nftables.d/*")
+_FIREWALLD = ("etc/firewalld/firewalld.conf", "etc/firewalld/zones/*.xml")
+_APT_TIMER = "apt-daily-upgrade.timer"
 _APT = ("etc/apt/apt.conf.d/*", "etc/apt/apt.conf")
-_UPDATERS = {"dnf-automatic.timer": "etc/dnf/automatic.conf", "yum-cron": "etc/yum/yum-cron.conf"}
+_UPDATERS = {
+    "dnf-automatic.timer": "etc/dnf/automatic.conf",
+    "dnf5-automatic.timer": "etc/dnf/automatic.conf",
+    "yum-cron": "etc/yum/yum-cron.conf",
+}
 _ALWAYS_INSTALL = ("dnf-automatic-install.timer", "transactional-update.timer", "os-update.timer")
 _UPGRADE = re.compile(
-    r"\b(?:apt|apt-get|apk)\b[^;&|]*upgrade"
-    r"|\b(?:yum|dnf|zypper)\b[^;&|]* (?:update|upgrade|patch|up)\b(?!-)|online_update"
+    r"(?:\b(?:apt|apt-get|aptitude|apk)\b[^;&|\n]*upgrade\b|\bunattended-upgrades?\b|online_update"
+    r"|\b(?:yum|dnf5?|zypper)\b[^;&|\n]* (?:update|upgrade|patch|up|dup|distro-sync)\b(?!-(?!minimal)))[^;&|\n]*"
 )
+_ONLY_PRETENDS = re.compile(
+    r"download-?only|--(?:assume-?no|dry-run|simulate|just-print|no-act|recon|print-uris)| -[qyV]*[ds][qyV]*\b|\blist\b"
+)
+_SCRIPTS = ReadScripts(Part(Keep.LINES, ("apt", "apk", "yum", "dnf", "zypper", "upgrade", "online_update")))
 _UPGRADE_LOGS = {
     "var/log/dpkg.log*": r"(\d{4}-\d\d-\d\d) \S+ upgrade \S+ (\S+) (?!\2$)",
     "var/log/dnf.rpm.log*": r"(\d{4}-\d\d-\d\d)T\S+ \w+ Upgraded: ",
 }
 _YUM_LOG = "var/log/yum.log*"
 _ZYPPER_LOG = "var/log/zypp/history"
+_OLDER_ZYPPER_LOGS = "var/log/zypp/history-*"
 
 
-@source(RUNNING, _ENFORCE, "proc/mounts", CONTAINER)
+@source(RUNNING, _ENFORCE, "proc/mounts", "proc/cmdline", CONTAINER)
 def _selinux(view: View) -> str:
     """Where it is on, its own file system is mounted."""
     if view.shows(_ENFORCE):
         return "enforcing" if view.text(_ENFORCE) == "1" else "permissive"
+    with view.if_collected():
+        if any("selinux=0" in line.split() for line in view.aside().lines("proc/cmdline")):
+            view.places.append(Place("proc/cmdline"))
+            return "disabled"
     mounts = view.text("proc/mounts")
     if "selinuxfs" in mounts or "seclabel" in mounts or " /sys sysfs " not in mounts or not is_host(view):
         raise absent(f"There is no {_ENFORCE} on this site.")
     return "disabled"
 
 
-@source(CONFIGURED, "etc/selinux/config")
+@source(CONFIGURED, "etc/selinux/config", BOOT_OPTIONS)
 def _configured_selinux(view: View) -> str:
-    if mode := assignments(view.lines("etc/selinux/config")).get("SELINUX"):
+    """An option of the kernel wins over the file."""
+    mode = assignments(view.lines("etc/selinux/config")).get("SELINUX")
+    with view.if_collected():
+        options = boot_options(view.aside())
+        if options.get("selinux") == "0":
+            return placed("disabled", options["selinux"].place)
+        if mode == "enforcing" and options.get("enforcing") == "0":
+            return placed("permissive", options["enforcing"].place)
+    if mode:
         return mode
     raise absent("There is no etc/selinux/config that sets SELINUX.")
 
@@ -64,7 +89,7 @@ def _configured_selinux(view: View) -> str:
 def _turns_away(rules: str) -> bool:
     """Whether anything that comes in is dropped. Docker's rules, which are about forwarding, do not count."""
     chain = ""
-    for line in map(str.strip, rules.split("\n")):
+    for line in map(str.strip, re.sub(r'"[^"\n]*"', "", rules).split("\n")):  # A log's prefix may say DROP.
         if named := re.match(r"(?:chain |-A |:)(\S+)", line):
             chain = named[1]
         if hook := re.search(r"\bhook (\w+)", line):
@@ -93,31 +118,96 @@ def _firewall(view: View) -> bool:
     return False
 
 
-@source(CONFIGURED, "etc/ufw/ufw.conf", units.WANTED, list(_LOADERS.values()))
+def _ufw_filters(view: View) -> bool:
+    if assignments(view.lines("etc/ufw/ufw.conf")).get("ENABLED") != "yes" or units.is_masked(view, "ufw"):
+        return False
+    if units.is_packaged(view, "ufw") and units.shows_what_starts(view) and not units.is_wanted(view.aside(), "ufw"):
+        return False
+    with view.if_collected():
+        return assignments(view.aside().lines("etc/default/ufw")).get("DEFAULT_INPUT_POLICY") != "ACCEPT"
+    return True
+
+
+def _firewalld_filters(view: View) -> bool:
+    """Its zone `trusted` accepts everything, and so does any with the target ACCEPT."""
+    if not units.is_wanted(view, "firewalld"):
+        return False
+    with view.if_collected():
+        zone = assignments(view.aside().lines(_FIREWALLD[0])).get("DefaultZone", "public")
+        own = "\n".join(view.aside().lines(f"etc/firewalld/zones/{literal(zone)}.xml"))
+        return 'target="ACCEPT"' not in own if own else zone != "trusted"
+    return True
+
+
+def _saved_rules(view: View, paths: Sequence[str]) -> str:
+    """With the files that a line such as `include "/etc/nftables/main.nft"` names."""
+    rules = "\n".join(view.lines(*paths))
+    for pattern in re.findall(r'(?m)^include\s+"/(etc/nftables(?:\.d)?/[^/"]+)"', rules):
+        with view.if_collected():
+            rules = "\n".join([rules, *view.lines(pattern)])
+    return rules
+
+
+@source(CONFIGURED, "etc/ufw/ufw.conf", "etc/default/ufw", units.WANTED, _FIREWALLD, *_LOADERS.values(), _NFT_FOLDERS)
 def _configured_firewall(view: View) -> bool:
     """Anything may load rules, so files can show only that there is a firewall."""
-    if assignments(view.lines("etc/ufw/ufw.conf")).get("ENABLED") == "yes":
-        return True
-    if any(units.is_wanted(view, unit) for unit in _FIREWALLS):
+    if _ufw_filters(view) or _firewalld_filters(view) or any(units.is_wanted(view, unit) for unit in _FIREWALLS):
         return True
     for unit, paths in _LOADERS.items():
-        if units.is_wanted(view, unit) and _turns_away("\n".join(view.lines(*paths))):
+        if units.is_wanted(view, unit) and _turns_away(_saved_rules(view, paths)):
             return True
-    raise absent("No firewall is set to start. Only the running rules can show that there is none.")
+    raise absent("No firewall is set to start and filter. Only the running rules can show that there is none.")
 
 
 def _apt_upgrades(view: View) -> bool:
     if not view.is_folder("etc/apt/apt.conf.d"):
         raise absent("There is no etc/apt/apt.conf.d on this site. Copy it there.")
     read = [path for path in view.files(*_APT) if re.fullmatch(r"[\w-]+|[\w.-]+\.conf", posixpath.basename(path))]
-    text = "\n".join(line.partition("//")[0] for line in view.lines(*map(literal, read)))
-    settings = dict(re.findall(r'(?:Periodic::|^|\{\s*)(Unattended-Upgrade|Enable)\s+"(\w+)"', text, re.MULTILINE))
-    if settings.get("Unattended-Upgrade", "0") == "0" or settings.get("Enable") == "0":
+    text = "\n".join(view.lines(*map(literal, read)))
+    text = re.sub(r'(?s)("[^"\n]*")|/\*.*?\*/|(?://|#)[^\n]*', r"\1", text)
+    found = re.findall(r'(?im)(?:Periodic::|^|[{;]\s*)(Unattended-Upgrade|Enable)\s+"(\w+)"', text)
+    settings = {name.lower(): value for name, value in found}
+    if settings.get("unattended-upgrade", "0") == "0" or settings.get("enable") == "0":
         return False
-    return "unattended-upgrades" in installed(view.aside()) and not units.is_masked(view, "apt-daily-upgrade.timer")
+    if "unattended-upgrades" not in installed(view.aside()) or units.is_masked(view, _APT_TIMER):
+        return False
+    # Under systemd, only the timer starts it.
+    has_timer = units.is_packaged(view, _APT_TIMER) and "systemd" in installed(view.aside())
+    return not (has_timer and units.shows_what_starts(view)) or units.is_wanted(view, _APT_TIMER)
 
 
-@source(CONFIGURED, _APT, names("etc/apt"), PACKAGES[0], units.WANTED, list(_UPDATERS.values()), jobs.NEEDS, OS_RELEASE)
+def _upgrades(commands: str) -> bool:
+    return any(not _ONLY_PRETENDS.search(command) for command in _UPGRADE.findall(commands))
+
+
+def _job_upgrades(view: View) -> bool:
+    scheduled = jobs.scheduled(view.aside())
+    if job := next((job for job in scheduled if _upgrades(job.command)), None):
+        view.places[:] = [job.place]
+        return True
+    unread = []
+    for job, path in ((job, path) for job in scheduled for path in job.scripts):
+        with view.if_collected():
+            if not view.files(literal(path)):
+                unread += [] if view.whole_machine else [(job, path)]
+            elif _upgrades("\n".join(view.aside().lines(literal(path), part=_SCRIPTS.part))):
+                view.places[:] = [job.place, Place(path.lstrip("/"))]
+                return True
+    for job, path in unread:
+        raise absent(f"{job.place} starts {path}, which may install updates, and is not in this site. Copy it there.")
+    return False
+
+
+@source(
+    CONFIGURED,
+    _APT,
+    names("etc/apt", *(f"{top}/systemd/system/{_APT_TIMER}" for top in ("lib", "usr/lib"))),
+    PACKAGES[0],
+    units.WANTED,
+    list(_UPDATERS.values()),
+    jobs.NEEDS,
+    _SCRIPTS,
+)
 def _auto_updates(view: View) -> bool:
     with_apt = view.is_folder("etc/apt")
     if (with_apt and _apt_upgrades(view)) or any(units.is_wanted(view, unit) for unit in _ALWAYS_INSTALL):
@@ -127,11 +217,9 @@ def _auto_updates(view: View) -> bool:
             view.text(path)
             if is_on(assignments(view.lines(path)).get("apply_updates", "no")):
                 return True
-    for job in jobs.scheduled(view.aside()):
-        if _UPGRADE.search(job.command) and not re.search(r"download-?only|--assumeno| -[ds]\b", job.command):
-            view.places[:] = [job.place]
-            return True
-    if not with_apt and not view.whole_machine and not view.glob("etc/systemd/system/*.wants", "etc/runlevels/*"):
+    if _job_upgrades(view):
+        return True
+    if not with_apt and not units.shows_what_starts(view):
         raise absent("This copy does not show which services start. Copy etc/systemd/system into it.")
     return False
 
@@ -139,11 +227,14 @@ def _auto_updates(view: View) -> bool:
 def _zypper_upgrades(view: View) -> Iterator[str]:
     """Its log calls an upgrade an install, so that is one of a package that was there."""
     present: dict[str, str] = {}
-    for line in view.log(_ZYPPER_LOG) if view.files(_ZYPPER_LOG) else ():
+    paths = view.files(_ZYPPER_LOG)
+    with view.if_collected():
+        paths = view.files(_OLDER_ZYPPER_LOGS) + paths
+    for path, line in ((path, line) for path in paths for line in view.log(path)):
         moment, action, name, version, *_ = [*map(str.strip, line.split("|")), "", "", ""]
         if action == "install":
             if present.get(name, version) != version:
-                yield placed(moment[:10], Place(_ZYPPER_LOG))
+                yield placed(moment[:10], Place(path))
             present[name] = version
         elif action == "remove":
             present.pop(name, None)
@@ -164,7 +255,7 @@ def _yum_upgrades(view: View) -> Iterator[str]:
         yield placed(f"{changed.year - years_back}-{days[last]:%m-%d}", Place(path))
 
 
-@source(None, list(_UPGRADE_LOGS), _YUM_LOG, Stat(_YUM_LOG), _ZYPPER_LOG)
+@source(None, list(_UPGRADE_LOGS), _YUM_LOG, Stat(_YUM_LOG), _ZYPPER_LOG, _OLDER_ZYPPER_LOGS)
 def _last_patched(view: View) -> str:
     dates = [*_zypper_upgrades(view), *_yum_upgrades(view)]
     for pattern, upgrade in _UPGRADE_LOGS.items():

@@ -40,13 +40,16 @@ _HOSTNAME = program("hostname")
 _ZONE_NAMES = ("etc/timezone", "etc/sysconfig/clock")
 
 
-@source(None, OS_RELEASE, _RELEASE_FILES)
+@source(None, OS_RELEASE, _RELEASE_FILES, "etc/debian_version")
 def _os(view: View) -> str:
+    view.note_release(_os_version.read)
     if name := os_release(view).get("ID"):
         return name
     for line in view.lines(*_RELEASE_FILES):
         if name_before := next((one for start, one in _BEFORE_OS_RELEASE.items() if line.startswith(start)), None):
             return placed(name_before, line.place)
+    if assignments(view.lines("etc/lsb-release")).get("DISTRIB_ID") == "Ubuntu":
+        return "ubuntu"
     raise absent("There is no etc/os-release on this site. Copy it there.")
 
 

@@ -15,6 +15,7 @@ from intake_audit.sites.scratch import no_room, private_folder
 from intake_audit.sites.site import FILE
 
 _ATTEMPTS = 5
+_WAL_HEADER = 32
 _MAX_VALUE = 64 * 2**20
 _READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
@@ -34,7 +35,7 @@ def _suffixes(paths: Paths, real: str) -> list[str]:
 
 def _state(paths: Paths, real: str, suffixes: list[str]) -> dict[str, object]:
     """A WAL may grow while it is copied, since its frames have checksums. Only starting it anew spoils a copy."""
-    return {suffix: paths.site.stamp(real + suffix, head_only=suffix == "-wal") for suffix in suffixes}
+    return {suffix: paths.site.stamp(real + suffix, head=_WAL_HEADER if suffix == "-wal" else 0) for suffix in suffixes}
 
 
 def _write(copy: io.RawIOBase, chunk: bytes) -> None:
