@@ -9,6 +9,9 @@ from pathlib import Path
 
 import openpyxl
 
+from intake_audit.answers.entries import Choice, Reader
+from intake_audit.answers.layouts import Tables, read_sheets
+from intake_audit.answers.tables import sheets_in
 from intake_audit.check import judging, outputs, sitecheck
 from intake_audit.check.options import Options
 from intake_audit.measure.survey import survey
@@ -140,3 +143,8 @@ def fill_in(path, answers):
         cells[name].value = typed
     book.save(path)
     return list(cells)
+
+
+def entries_in(data, ending, is_field=None):
+    reader = Reader("a", Choice(), is_field)
+    return read_sheets(Tables.of(sheets_in(data, ending, reader)), reader).entries

@@ -42,20 +42,25 @@ def output_of(*argv: object, **options: Any) -> str:
     return str(done.stdout.strip())
 
 
+def wait_until(ask: Callable[[], object], is_hopeless: Callable[[], bool] = lambda: False) -> None:
+    """Asks again and again, until it no longer raises."""
+    give_up = time.monotonic() + 60
+    while True:
+        try:
+            ask()
+            return
+        except (RuntimeError, OSError):
+            if is_hopeless() or time.monotonic() > give_up:
+                raise
+            time.sleep(0.1)
+
+
 @contextmanager
 def serving(argv: Sequence[object], ask: Callable[[], object], **options: Any) -> Iterator[None]:
     """`ask` raises until the server is up."""
     process = subprocess.Popen(list(map(str, argv)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
     try:
-        give_up = time.monotonic() + 60
-        while True:
-            try:
-                ask()
-                break
-            except (RuntimeError, OSError):
-                if process.poll() is not None or time.monotonic() > give_up:
-                    raise
-                time.sleep(0.1)
+        wait_until(ask, lambda: process.poll() is not None)
         yield
     finally:
         process.terminate()

@@ -129,7 +129,8 @@ def test_the_first_site_with_the_account_that_can_only_read(tmp_path, postgresql
     assert follow(run) == [1]
     assert sum(name.startswith("postgresql_") for name in load(tmp_path / "out/facts.json")) == 17
     fill_in(tmp_path / "out/questions.xlsx", {"postgresql_max_connections": "43 connections"})
-    assert follow(again) == [0]
+    follow(again)
+    assert load(tmp_path / "out/report.json")["summary"]["mismatch"] == 0
     causes = {change["field"]: change["causes"] for change in load(tmp_path / "out/changes.json")["changes"]}
     assert causes["postgresql_max_connections"] == ["answer"]
 

@@ -10,9 +10,7 @@ from hypothesis import strategies as st
 
 from check_ledger import LedgerError, find_issues, parse_ledger
 from intake_audit.answers.documents import read_document
-from intake_audit.answers.entries import Choice, Reader
 from intake_audit.answers.matching import Matcher
-from intake_audit.answers.tables import read_tables
 from intake_audit.formats import FORMATS
 from intake_audit.measure.steps import STEPS
 from intake_audit.model.errors import BadInput
@@ -21,7 +19,7 @@ from intake_audit.rules.drafting import draft_rules
 from intake_audit.rules.probes import COMMON_KEYS, PROBES
 from intake_audit.values.phrases import LANGUAGES
 from reconcile import VERDICTS, parse_json, parse_version, to_json
-from tests.driving import judged, measure, rule, rules_of
+from tests.driving import entries_in, judged, measure, measure_all, rule, rules_of
 from tests.ledger.making import ledger
 
 
@@ -125,17 +123,40 @@ def test_steps(site, text, steps, more):
     assert (measured.fact is None) == bool(measured.detail)
 
 
+def assert_refused_or_measured(site, written):
+    """Says whether the rule was accepted."""
+    try:
+        rules_of(written)
+    except BadInput as refusal:
+        message = str(refusal)
+    else:
+        [measured] = measure_all(site, [written]).values()
+        assert (measured.fact is None) == bool(measured.detail)
+        return True
+    assert message.startswith("rules.json: ")
+    return False
+
+
+LOCAL_KEYS = NAMES.filter(lambda key: key != "fallback")  # A random fallback could name a URL or a program.
+
+
 @given(
-    st.dictionaries(NAMES, VALUES, max_size=2),
+    st.dictionaries(NAMES.filter(lambda key: key != "probe"), VALUES, max_size=2),
     st.sampled_from(["file", "names", "link", "config", "observed"]),
     VALUES,
-    st.dictionaries(NAMES, VALUES, max_size=2),
+    st.dictionaries(LOCAL_KEYS, VALUES, max_size=2),
 )
 def test_rules(site, keys, kind, subject, probe_keys):
-    with suppress(BadInput):
-        [accepted] = rules_of(rule(probe={kind: subject, **probe_keys}) | keys).fields
-        if accepted.probe and "fallback" not in accepted.probe and kind in accepted.probe:
-            assert measure(site, accepted.probe).fact is not None or measure(site, accepted.probe).detail
+    assert_refused_or_measured(site, rule(probe={kind: subject, **probe_keys}) | keys)
+
+
+@given(
+    st.sampled_from(["file", "names", "link"]),
+    soup("f", "/", "*", "..", "[", "]", "?"),
+)
+def test_sound_rules_with_any_path(site, kind, path):
+    sound = rule(probe={kind: "f" + path.replace("\0", "").replace("$", "")})
+    assert assert_refused_or_measured(site, sound)
 
 
 @given(
@@ -144,7 +165,7 @@ def test_rules(site, keys, kind, subject, probe_keys):
 def test_answer_files(text):
     known = Matcher(rules_of(rule()).fields).is_field
     readers = [
-        lambda ending=ending, is_field=is_field: read_tables(text.encode(), ending, Reader("a", Choice(), is_field))[0]
+        lambda ending=ending, is_field=is_field: entries_in(text.encode(), ending, is_field)
         for ending in (".csv", ".txt", ".md")
         for is_field in (known, None)
     ]

@@ -10,9 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from intake_audit.answers.entries import Choice, Reader
 from intake_audit.answers.replies import answer_equal_to, offered_fact
-from intake_audit.answers.tables import read_tables
 from intake_audit.model.errors import BadInput, Unclear
 from intake_audit.packs import all_fields
 from intake_audit.reconcile import VERDICTS, judge
@@ -20,7 +18,7 @@ from intake_audit.rules.binding import bind
 from intake_audit.rules.drafting import draft_rules
 from tests.answers.test_files import ROWS, workbook
 from tests.collector.collecting import collect
-from tests.driving import measure_all, rule, rules_of, write
+from tests.driving import entries_in, measure_all, rule, rules_of, write
 from tests.packs.asking import ready_rule
 from tests.packs.copies import COPIES
 from tests.test_fuzz import READINGS, VALUES, soup
@@ -49,7 +47,7 @@ def test_workbooks(patch, part):
         for name in whole.namelist():
             changed.writestr(name, damaged(whole.read(name), patch) if name == part else whole.read(name))
     with suppress(BadInput):
-        entries, _ = read_tables(saved.getvalue(), ".xlsx", Reader("a", Choice(), None))
+        entries = entries_in(saved.getvalue(), ".xlsx")
         drafted = [draft.rule for draft in draft_rules(entries)]
         assert len(rules_of(*drafted).fields) == len(drafted)
 

@@ -7,9 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from intake_audit.collector.masking import masking_functions
 from intake_audit.model.secrets import mask
 from intake_audit.reports.terminal import explain, run_lines
-from tests.driving import audit, contents, load, measure, outcome, rule, write
+from tests.driving import Link, audit, cli, contents, load, measure, outcome, rule, sh, write
+from tests.secret_lines import SECRET, TO_KEEP, TO_MASK
+from tests.servers import program
 
 CARRIERS = [
     "postgres://app:{}@db.example/shop", "https://{}@git.example/a", "https://api.example/v1?user=a&token={}",
@@ -54,14 +57,39 @@ def test_a_secret_beside_a_measured_value_reaches_no_output(tmp_path_factory, ca
     assert load(where / "out/facts.json")["f1_11"] in (5432, "5432", ["5432"])
 
 
-@pytest.mark.parametrize("text", [
-    "PasswordAuthentication no", "password_min_length = 12", "PASS_MAX_DAYS 90", "ops ALL=(ALL) NOPASSWD: /bin/ls",
-    "password requisite pam_pwquality.so", "passwd: files", "require_password=yes", "max_tokens=4096", "PWD=/srv/app",
-    "http://api:8080/users?mail=ops@example.com", "ssh://git@host/a", "password=${DB_PASSWORD}", "mysql -P3306",
-    "proxy_pass http://app;", "bypass=cache", "Failed password for root", "token_ttl=3600", "ssl_key=/etc/a.pem",
-])  # fmt: skip
+@pytest.mark.parametrize("text", TO_KEEP)
 def test_what_is_no_secret_stays(text):
     assert mask(text) == text
+
+
+def test_each_form_is_masked_in_a_file_that_a_rule_reads(tmp_path):
+    site = {f"f{number}": line for number, line in enumerate(TO_MASK)}
+    run = audit(tmp_path, [rule(name, probe={"file": name}) for name in site], {"f0": "a"}, site=site)
+    assert [site[check.rule.name] for check in run.audit.checks if check.measured.reason != "not_allowed"] == []
+    assert SECRET.encode() not in everything_shown(run, tmp_path / "out")
+
+
+@pytest.mark.parametrize(("awk", "package"), [("gawk", "gawk"), ("mawk", "mawk"), ("busybox", "busybox")])
+def test_the_collector_masks_the_same_lines_and_keeps_the_same(tmp_path, awk, package):
+    write(tmp_path, {"bin/awk": Link(program(awk, package)), "lines": "\n".join([*TO_MASK, *TO_KEEP, ""])})
+    write(tmp_path, {"mask.sh": f"{masking_functions()}\nmasked <lines"})
+    masked = sh("dash", "mask.sh", cwd=tmp_path, env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}).stdout.splitlines()
+    assert [line for line in masked[: len(TO_MASK)] if SECRET in line or "REDACTED" not in line] == []
+    assert masked[len(TO_MASK) :] == TO_KEEP
+
+
+def test_a_password_that_the_customer_typed_is_neither_kept_nor_asked_about(tmp_path):
+    rules = [rule("login", question="Database password"), rule("length", question="Minimum password length")]
+    run = audit(tmp_path, rules, {"login": SECRET, "length": "12"}, facts={"length": "8"})
+    assert SECRET.encode() not in everything_shown(run, tmp_path / "out")
+    letter = (tmp_path / "out/questions.txt").read_text()
+    assert ("Database password" in letter, "Minimum password length" in letter) == (False, True)
+
+
+def test_init_suggests_no_probe_for_a_key(tmp_path):
+    write(tmp_path, {"site/app/.env": f"MAPS_KEY={SECRET}\nWORKERS=4\n", "q.json": {"maps_key": "a", "workers": 4}})
+    cli("init", "--answers=q.json", "--site=site", cwd=tmp_path)
+    assert [one["name"] for one in load(tmp_path / "rules.json")["fields"] if "probe" in one] == ["workers"]
 
 
 @pytest.mark.parametrize(("probe", "expected"), [

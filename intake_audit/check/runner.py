@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -64,17 +65,12 @@ def _own_conftest() -> ModuleType:
 
 def run_site_check(audit: Audit, options: Options, junit: Path | None, extra: Sequence[str]) -> int:
     prepared = _Prepared(audit, options)
-    arguments = [
-        str(SUITE / "audit"),
-        "-p",
-        "intake_audit.plugin",
-        "-q",
-        "--tb=no",
-        *([f"--junit-xml={junit}"] if junit else []),
-    ]
+    arguments = [str(SUITE / "audit"), "-q", "--tb=no", *([f"--junit-xml={junit}"] if junit else [])]
     if any(argument.startswith("--json-report") for argument in extra):
         arguments += ["-p", "pytest_jsonreport.plugin"]
-    status = run_pytest(SUITE, [*arguments, *extra], [_own_conftest(), prepared], lean=not extra)
+    status = run_pytest(
+        SUITE, [*arguments, *extra], [import_module("intake_audit.plugin"), _own_conftest(), prepared], lean=not extra
+    )
     if status == pytest.ExitCode.USAGE_ERROR:
         return BAD_INPUT if prepared.started else WRONG_COMMAND_LINE
     return INTERRUPTED if status == pytest.ExitCode.INTERRUPTED else int(status)

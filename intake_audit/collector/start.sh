@@ -46,7 +46,7 @@ begin() {
         [ -d "$root" ] && cd "$root" && root=$(pwd -P) && cd "$OLDPWD" || stop "$root is no folder that you may enter" 2
         [ "$root" != / ] || root=''
         is_own_name=''
-        [ -z "$root" ] || [ -L "$root/etc/hostname" ] || read -r is_own_name 2>/dev/null <"$root/etc/hostname"
+        [ -z "$root" ] || [ -L "$root/etc/hostname" ] || is_own_name=$(awk '$1 ~ /^[^#]/ { print $1; exit }' "$root/etc/hostname" 2>/dev/null)
         host=${is_own_name:-$host}
     fi
     top=intake-bundle-$(printf %s "$host" | tr -c 'A-Za-z0-9.-' _)

@@ -160,7 +160,12 @@ _URLS = (
     Form("X-Api-Key:SECRET", "x-.*(key|token):", "x-[a-z-]*(key|token): ?", "[ \t\r\"']|$"),
 )
 _COMMANDS = (
-    Form("gpg --passphrase SECRET", "<NAMED>", "(^|[ \t])--?[a-z0-9-]*<NAME>(in|out)?[ \t]+", unless="^[-|<>]"),
+    Form(
+        "gpg --passphrase SECRET, openssl -pass pass:SECRET",
+        "<NAMED>",
+        "(^|[ \t])-([a-z0-9-]*<NAME>|pass|pw)(in|out)?[ \t]+",
+        unless="^[-|<>]",
+    ),
     # Not Docker's -p3306:3306, and not the -print of find.
     Form(
         "mysqldump -pSECRET",
@@ -178,7 +183,7 @@ _COMMANDS = (
     ),
     Form(
         "sqlcmd -P SECRET",
-        " -p",
+        " -[a-z]*p",
         "(^|[ \t/])(sqlcmd|bcp|[it]sql|(un)?zip|ipmitool)<ARGUMENTS> -[a-z]*P ?",
         exact_case=True,
     ),

@@ -33,7 +33,7 @@ from intake_audit.packs.ready import (
 )
 from intake_audit.packs.release import OS_RELEASE
 from intake_audit.packs.servers import only_without, own_configs, require_some
-from intake_audit.packs.view import Given, View, absent, require_no_secret, unknown, unless_absent
+from intake_audit.packs.view import Given, View, absent, require_no_secret, unknown
 
 URL = "${INTAKE_MYSQL_URL}"
 _CONFIGS = ("etc/my.cnf", "etc/mysql/my.cnf")
@@ -231,8 +231,11 @@ def _configured_retention(view: View) -> list[object]:
     if not is_on(_in_files(view.aside(), "binlog_expire_logs_auto_purge", "ON")[0]):
         return [NO_LIMIT]
     for name in _RETENTION[2:]:
-        with unless_absent():
+        try:
             return [NO_LIMIT if value == "0" else value for value in _in_files(view, name)]
+        except Unmeasured as error:  # Each of the two is ambiguous where the other is set.
+            if error.reason not in (Reason.NOT_FOUND, Reason.AMBIGUOUS):
+                raise
     raise absent("The option files do not say in one way how long the binary log is kept.")
 
 

@@ -67,11 +67,11 @@ def shows_what_starts(view: View) -> bool:
 
 def _is_left_behind(view: View, link: str) -> bool:
     """Whether the link leads to no unit, in a folder that the site has. A removed package leaves such a link."""
-    target = view.link(link) or ""
+    folder = posixpath.dirname(view.link(link) or "").strip("/")
     name = re.sub(r"@.*(\.\w+)$", r"@\1", posixpath.basename(link))
     with view.if_collected():
-        is_dangling = view.is_folder(posixpath.dirname(target) or "-") and not view.exists(target)
-        return is_dangling and not any(view.exists(f"{folder}/{name}") for folder in (_OWN, *_PACKAGED))
+        if folder in _PACKAGED and view.is_folder(folder):
+            return not any(view.exists(f"{other}/{name}") for other in (_OWN, *_PACKAGED))
     return False
 
 

@@ -1,5 +1,6 @@
 """The blank questionnaire and a run's questions, which both read back as answers, and a run's results."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from intake_audit.answers.replies import offer
@@ -90,12 +91,15 @@ def follow_up(audit: Audit, letter: Letter) -> Table:
         offered = offered if len(offered) <= CELL_LIMIT else ""
         rows.append([str(number), heading, text, "", "", "", rule.owner or "", rule.name, made_for, offered])
     headers = words["columns"]
-    with_offer = [index for index, cells in enumerate(rows) if cells[-1]]
+    choices: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for index, (cells, question) in enumerate(zip(rows, letter.questions, strict=True)):
+        if question.row.fact:
+            choices[tuple(replies[reply] for reply in Reply if cells[-1] or reply != Reply.USE_MEASURED)].append(index)
     columns = [
         Column(headers["number"], 6, "quiet"),
         Column(headers["question"], 34, "bold"),
         Column(headers["found"], 52),
-        Column(headers["reply"], 27, "to_fill", {tuple(replies[reply] for reply in Reply): with_offer}),
+        Column(headers["reply"], 27, "to_fill", choices),
         _answer_column([question.row.check.rule for question in letter.questions], words, 22),
         Column(headers["comment"], 26, "to_fill"),
         Column(headers["owner"], 14, "quiet"),

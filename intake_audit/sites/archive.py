@@ -1,8 +1,8 @@
 """A tar or zip file. Nothing is unpacked under its own name, so no member can land outside or point outside."""
 
-import re
 import ipaddress
 import lzma
+import re
 import socket
 import tarfile
 import threading

@@ -6,7 +6,7 @@ from decimal import Decimal
 import openpyxl
 import pytest
 
-from intake_audit.answers import MAX_BYTES, read_answers
+from intake_audit.answers import MAX_BYTES, AnswerFile, read_answers
 from intake_audit.answers.entries import Choice
 from intake_audit.answers.grids.grid import Row, limited
 from intake_audit.answers.grids.shown import shown_number
@@ -125,7 +125,7 @@ def packed(size):
 def test_a_bad_file_says_what_to_do(tmp_path, name, content, said):
     with pytest.raises(BadInput, match=name) as refusal:
         read_answers(
-            [write(tmp_path, {name: content() if callable(content) else content}) / name],
+            [AnswerFile(write(tmp_path, {name: content() if callable(content) else content}) / name)],
             rules_of(*RULES).fields,
             Choice(),
         )

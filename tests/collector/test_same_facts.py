@@ -16,17 +16,16 @@ from tests.collector.collecting import SHELLS, collect, everything_in, outcomes
 from tests.driving import PROJECT, Link, load, rule, write
 from tests.formats.test_in_effect import CASES
 from tests.packs.asking import ready_rule
-from tests.packs.copies import COPIES
-from tests.packs.test_copies import ON_FILES
+from tests.packs.test_copies import ON_FILES, SITES
 from tests.packs.test_real_programs import nginx  # noqa: F401 - a fixture
 
 # An rpm database is a database file, which never leaves. On the machine itself, `rpm -qa` stands in.
-FROM_RPM = ("software_", "_version", "database_engine")
+FROM_RPM = ("software_", "_version", "database_engine", "mysql_b", "mysql_port", "redis_persistence")
 
 
-@pytest.mark.parametrize("name", COPIES)
+@pytest.mark.parametrize("name", SITES)
 def test_every_copy(tmp_path, name):
-    files, expected = COPIES[name]
+    files, expected = SITES[name]
     site, rules = write(tmp_path / "site", files), list(map(ready_rule, {*expected, *ON_FILES}))
     direct = outcomes(site, rules)
     sent = outcomes(collect(tmp_path, rules, "--root", site, shell=SHELLS[len(name) % 3]), rules)
@@ -72,7 +71,7 @@ def test_this_machine(tmp_path, shell):
     rules = [one for one in rules_of(["linux", "sshd", "nginx", "software"], "en") if one["name"] not in moving]
     direct, sent = outcomes("/", rules, allow_commands=True), outcomes(collect(tmp_path, rules, shell=shell), rules)
     differing = {name: (direct[name], sent[name]) for name in direct if direct[name] != sent[name]}
-    assert {name: pair for name, pair in differing.items() if shell != "busybox" or str(pair[1])[0] != "!"} == {}
+    assert differing == {}
 
 
 QUERIES = {

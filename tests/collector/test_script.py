@@ -94,7 +94,7 @@ def test_what_is_denied_taken_out_or_edited_gives_no_default(tmp_path):
     for text, message in (
         (manifest[:-3], "cut off"),
         (manifest.replace("/a.ini", "/a//b"), "damaged"),
-        (manifest.replace("bundle\t1", "bundle\t2"), "later release"),
+        (manifest.replace("bundle\t2", "bundle\t3"), "later release"),
     ):
         (top / "manifest").write_text(text)
         with pytest.raises(BadInput, match=message):
@@ -148,3 +148,30 @@ def test_it_overwrites_no_file(tmp_path):
     script(write(tmp_path, {"mine": "1"}), RULES)
     assert sh("dash", "collect.sh", "--out", "mine", cwd=tmp_path).returncode == 2
     assert (tmp_path / "mine").read_text() == "1"
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_of_a_file_that_is_read_for_one_key_the_rest_stays_on_the_machine(tmp_path, shell):
+    site = write(tmp_path / "site", {
+        ".env": '# Private1\nODD=Private2\nLONG="Private3\nPrivate4"\nWORKERS=4\n',
+        "a.properties": "odd = Private5 \\\n  Private6\npool.size : 7\n",
+        "a.ini": "[db]\nodd = Private7\n  Private8\nport = 5433\n",
+        "wp-config.php": "<?php\n$odd = 'Private9';\ndefine('DB_HOST', 'db1');\n",
+        "etc/cron.d/shop": "# Private10\nODD=Private11\n0 1 * * * root /opt/backup\n",
+    })  # fmt: skip
+    rules = [
+        rule("env", probe={"config": ".env", "key": "WORKERS"}),
+        rule("properties", probe={"config": "a.properties", "key": "pool.size"}),
+        rule("ini", probe={"config": "a.ini", "key": "db.port"}),
+        rule("php", probe={"file": "wp-config.php", "then": [{"match": r"DB_HOST', '(\w+)"}]}),
+        ready_rule("backup_schedule"),
+    ]
+    bundle = collect(tmp_path, rules, "--root", site, shell=shell)
+    assert b"Private" not in everything_in(bundle)
+    expected = {"env": "4", "properties": "7", "ini": "5433", "php": "db1", "backup_schedule": 24}
+    assert outcomes(bundle, rules) == outcomes(site, rules) == expected
+    later = [
+        rule("key", probe={"config": ".env", "key": "ODD"}),
+        rule("all", probe={"file": "a.ini", "then": ["count"]}),
+    ]
+    assert outcomes(bundle, later) == {"key": "!not_allowed", "all": "!not_collected"}

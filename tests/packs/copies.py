@@ -100,7 +100,7 @@ COPIES = {
         "software_installed name=nginx": False,
         "database_engine": "mariadb", "mysql_version": "5.5.68-MariaDB", "mysql_max_connections": 500,
         "mysql_port": 3307,
-        "mysql_binary_log": "!not_found", "sshd_root_login": "!not_found", "sshd_password_login": False,
+        "mysql_binary_log": False, "sshd_root_login": "!not_found", "sshd_password_login": False,
         "sshd_ports": [22],
         "php_setting name=memory_limit": "1G", "redis_maxmemory": 1024, "backup_schedule": 24,
         "service_enabled unit=legacy": True,

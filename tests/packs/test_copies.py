@@ -9,13 +9,17 @@ from intake_audit.packs import PACKS, all_fields, words_of_field
 from tests.driving import COMMAND, UNPRIVILEGED, audit, cli, load, measure, rule, rules_of, sh, verdicts, write
 from tests.packs.asking import facts, ready_rule, with_examples
 from tests.packs.copies import COPIES
+from tests.packs.traps import TRAPS
 
 ON_FILES = [with_examples(name) for name in all_fields() if name not in ("tls_versions", "tls_min_version")]
 
 
-@pytest.mark.parametrize("name", COPIES)
+SITES = COPIES | TRAPS
+
+
+@pytest.mark.parametrize("name", SITES)
 def test_a_copy(tmp_path, name):
-    files, expected = COPIES[name]
+    files, expected = SITES[name]
     assert facts(write(tmp_path, files), expected, allow_commands=True) == expected
 
 

@@ -65,5 +65,5 @@ def test_probes_are_suggested_by_name_and_never_by_value(here, capsys):
         "match_exact",
         "match_exact",
         "unverifiable",
-        "unverifiable",
+        "unanswered",  # A password is not kept.
     ]

@@ -4,6 +4,7 @@ import os
 import platform
 import pwd
 import re
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
 
@@ -203,6 +204,7 @@ def own_postgresql():
             "create table keyed(n int primary key); create table bare(n int); create view seen as select 1",
             "create table parted(n int) partition by list (n); create table part partition of parted default",
             "create extension pg_trgm; create function one() returns int return 1",
+            "create type span as range (subtype = float8); create role rds_reports login",
             "create database rdsadmin", "create database crm", "create database shut",
             "revoke connect on database shut from public",
             (f"create role app login password '{PASSWORD}'; alter role app set statement_timeout = 45000; create "
@@ -225,7 +227,7 @@ def test_postgresql(own_postgresql, tmp_path):
         "postgresql_shared_buffers": 24, "postgresql_timezone": "Europe/Oslo", "postgresql_archiving": True,
         "postgresql_charset": "utf8",
         "postgresql_databases": ["crm", "shop", "shut"], "postgresql_extensions": ["pg_trgm"],
-        "postgresql_users": ["app", "postgres"],
+        "postgresql_users": ["app", "postgres", "rds_reports"],
         "postgresql_replicas": 0, "postgresql_tables": 4, "postgresql_routines": 1,
         "postgresql_tables_without_primary_key": 3, "postgresql_replication": False, "postgresql_tablespaces": [],
         "database_has_routines": True, "database_has_tables_without_primary_key": True, "database_max_connections": 43,
@@ -236,10 +238,8 @@ def test_postgresql(own_postgresql, tmp_path):
         "postgresql_setting name=work_mem role=ap": "!not_found",
     }  # fmt: skip
     assert facts(tmp_path, expected, url) == expected
-    assert (
-        ask(tmp_path, ["postgresql_max_connections"], url)["postgresql_max_connections"].configured_otherwise.fact
-        == 200
-    )
+    pending = ask(tmp_path, ["postgresql_max_connections", "database_max_connections"], url).values()
+    assert [measured.configured_otherwise.fact for measured in pending] == [200, 200]
     both = url | {"INTAKE_MYSQL_URL": f"mysql://a@127.0.0.1:{free_port()}"}
     assert list(facts(tmp_path, ["database_count", "database_count engine=postgres"], both).values()) == [
         "!ambiguous",
@@ -292,7 +292,7 @@ def test_mariadb(tmp_path):
         assert server.sql("select version()").startswith(found.pop("mysql_version"))
         pending = {name for name, one in ask(tmp_path, labels_of("mysql"), url).items() if one.configured_otherwise}
         server.sql(f"change master to master_host = '127.0.0.1', master_port = {free_port()}; start slave sql_thread")
-        assert facts(tmp_path, ["database_replication"], url) == {"database_replication": True}
+        assert facts(tmp_path, ["database_replication"], url) == {"database_replication": "!ambiguous"}
         narrow = facts(
             tmp_path, ["mysql_databases", "mysql_tables", "mysql_replicas"], {"INTAKE_MYSQL_URL": server.url("narrow")}
         )
@@ -315,6 +315,11 @@ def test_oracles_mysql(mysql, tmp_path):
     found = facts(tmp_path, labels_of("mysql"), url)
     assert [name for name, fact in found.items() if str(fact).startswith("!")] == []
     assert found["mysql_binlog_retention"] == 30
+    server.sql("create role readers; create user azureuser; create user on_leave identified by 'x' account lock")
+    server.sql("create database twins; create table twins.T(n int primary key); create table twins.t(n int)")
+    later = facts(tmp_path, ["mysql_users", "mysql_tables_without_primary_key"], url)
+    assert set(later["mysql_users"]) - set(found["mysql_users"]) == {"azureuser", "on_leave"}
+    assert later["mysql_tables_without_primary_key"] == found["mysql_tables_without_primary_key"] + 1
     cache = {
         "database": server.url(),
         "sql": "show variables like 'information_schema_stats_expiry'",
@@ -328,3 +333,28 @@ def test_oracles_mysql(mysql, tmp_path):
     assert facts(tmp_path, ["mysql_tables"], {"INTAKE_MYSQL_URL": server.url("most", "")}) == {
         "mysql_tables": "!denied"
     }
+
+
+@pytest.mark.parametrize("product", ["mariadb", "oracle"])
+def test_replication_is_a_yes_only_while_it_streams(tmp_path, product):
+    def replicates(server):
+        return facts(tmp_path, ["mysql_replication"], {"INTAKE_MYSQL_URL": server.url()})["mysql_replication"]
+
+    with ExitStack() as stack:
+        if product == "mariadb":
+            source, replica = (stack.enter_context(servers.mariadb()) for _ in range(2))
+            word, stream = "master", "slave"
+        else:
+            source, replica = (stack.enter_context(servers.mysql())[0] for _ in range(2))
+            word, stream = "source", "replica"
+        log, position, *_ = source.sql("show master status" if word == "master" else "show binary log status").split()
+        options = {"host": "'127.0.0.1'", "port": source.port, "user": "'admin'", "password": f"'{PASSWORD}'"}
+        options |= {"log_file": f"'{log}'", "log_pos": position} | ({"ssl": 1} if word == "source" else {})
+        change = "change master to" if word == "master" else "change replication source to"
+        settings = ", ".join(f"{word}_{name} = {value}" for name, value in options.items())
+        replica.sql(f"set global server_id = 2; {change} {settings}; start {stream}")
+        source.sql("create table shop.sent(n int)")
+        servers.wait_until(lambda: replica.sql("select * from shop.sent"))
+        assert (replicates(source), replicates(replica)) == (True, True)
+        replica.sql(f"stop {stream} io_thread")
+        assert replicates(replica) == "!ambiguous"

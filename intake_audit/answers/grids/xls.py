@@ -1,6 +1,7 @@
 """The visible sheets of an .xls file, Excel's format until 2007."""
 
 import io
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -20,6 +21,27 @@ from intake_audit.answers.grids.grid import (
 )
 from intake_audit.answers.grids.shown import number_cell
 from intake_audit.answers.grids.xlsx import BUILT_IN
+
+_unpack_strings = xlrd.book.unpack_SST_table
+
+
+def _unpack_those_there(records: list[bytes], claimed: int) -> Any:
+    """Some programs claim more strings than they write. Excel opens such a file, and xlrd gives up."""
+
+    def is_too_many(count: int) -> bool:
+        try:
+            _unpack_strings(records, count)
+        except AssertionError:
+            return True
+        return False
+
+    try:
+        return _unpack_strings(records, claimed)
+    except AssertionError:
+        return _unpack_strings(records, bisect_left(range(claimed), True, key=is_too_many) - 1)
+
+
+xlrd.book.unpack_SST_table = _unpack_those_there
 
 
 def _cell(book: Any, sheet: Any, row: int, column: int) -> Cell:

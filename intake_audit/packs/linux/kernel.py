@@ -75,7 +75,7 @@ def _huge_pages(view: View) -> list[str]:
 
 
 def boot_options(view: View) -> dict[str, Placed]:
-    """The kernel's options for the next boot, from lines such as `GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX selinux=0"`."""
+    """The kernel's options for the next boot, from lines such as `GRUB_CMDLINE_LINUX="quiet selinux=0"`."""
     lines = list(view.lines(BOOT_OPTIONS[0]))
     with view.if_collected():
         lines += list(view.lines(BOOT_OPTIONS[1]))

@@ -186,7 +186,7 @@ def _job_upgrades(view: View) -> bool:
         view.places[:] = [job.place]
         return True
     unread = []
-    for job, path in ((job, path) for job in scheduled for path in job.scripts):
+    for job, path in ((one, script) for one in scheduled for script in one.scripts):
         with view.if_collected():
             if not view.files(literal(path)):
                 unread += [] if view.whole_machine else [(job, path)]
@@ -230,7 +230,7 @@ def _zypper_upgrades(view: View) -> Iterator[str]:
     paths = view.files(_ZYPPER_LOG)
     with view.if_collected():
         paths = view.files(_OLDER_ZYPPER_LOGS) + paths
-    for path, line in ((path, line) for path in paths for line in view.log(path)):
+    for path, line in ((log, entry) for log in paths for entry in view.log(log)):
         moment, action, name, version, *_ = [*map(str.strip, line.split("|")), "", "", ""]
         if action == "install":
             if present.get(name, version) != version:
