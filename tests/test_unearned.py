@@ -8,11 +8,14 @@ import time
 import openpyxl
 import pytest
 
-from intake_audit.model.errors import BadInput
+from intake_audit.model.errors import BadInput, Reason, Unmeasured
 from intake_audit.model.hosts import is_same_host
+from intake_audit.sites.folder import Folder
 from tests.collector.collecting import collect, outcomes
 from tests.driving import COMMAND, UNPRIVILEGED, audit, cli, fill_in, judged, load, rule, sh, verdicts, write
 from tests.packs.asking import facts, ready_rule
+from tests.packs.copies import COPIES
+from tests.packs.test_copies import ON_FILES
 
 
 @pytest.mark.parametrize(("probe", "options", "status"), [
@@ -163,3 +166,27 @@ def test_the_fleets_page_shows_a_negated_fact_under_its_question(tmp_path):
     cli("fleet", "sites.json", "-n0", "--out-dir=out", cwd=tmp_path)
     page = (tmp_path / "out/fleet.html").read_text()
     assert ("<th>Does it work without a proxy?</th>" in page, "<small>no</small>" in page) == (True, True)
+
+
+@pytest.mark.parametrize("name", ["debian", "rocky9", "alpine"])
+def test_a_lost_connection_is_no_absence_and_no_other_fact(tmp_path, monkeypatch, name):
+    site = write(tmp_path, COPIES[name][0])
+    whole = facts(site, ON_FILES)
+    steps_left = 0
+
+    def until_lost(method):
+        def step(*arguments):
+            nonlocal steps_left
+            steps_left -= 1
+            if steps_left < 0:
+                raise Unmeasured(Reason.UNREACHABLE, "The connection was lost.")
+            return method(*arguments)
+
+        return step
+
+    for method in ("entry", "listing", "open"):
+        monkeypatch.setattr(Folder, method, until_lost(getattr(Folder, method)))
+    for steps in range(0, 300, 13):
+        steps_left = steps
+        cut_off = facts(site, ON_FILES)
+        assert {label: fact for label, fact in cut_off.items() if fact not in (whole[label], "!unreachable")} == {}

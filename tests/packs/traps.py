@@ -70,6 +70,8 @@ TRAPS = {
     "a link that a removed package left": (
         {f"{UNITS}/cron.service": INSTALLABLE, f"{WANTS}/chrony.service": Link(f"/{UNITS}/chrony.service")},
         {"linux_time_sync": "!not_found"}),
+    "a container has its host's clock": (
+        {".dockerenv": "", f"{WANTS}/chronyd.service": Link("x")}, {"linux_time_sync": "!ambiguous"}),
     "the php.ini of a removed PHP": (
         {"var/lib/dpkg/status": dpkg(php8__2_fpm="8.2.7-1", php7__4_fpm=None),
          "etc/php/7.4/fpm/php.ini": "memory_limit=64M", "etc/php/8.2/fpm/php.ini": "memory_limit=512M"},

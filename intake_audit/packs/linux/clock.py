@@ -7,6 +7,7 @@ from intake_audit.formats.document import placed
 from intake_audit.formats.unknowns import require_stated
 from intake_audit.model.requests import ReadConfig
 from intake_audit.packs import units
+from intake_audit.packs.linux.hardware import CONTAINER, container
 from intake_audit.packs.packages import PACKAGES, installed
 from intake_audit.packs.ready import CONFIGURED, NAMES, YES_OR_NO, Ready, source
 from intake_audit.packs.view import View, absent, unknown, unless_absent, unreadable
@@ -70,9 +71,12 @@ def _ntp_servers(view: View) -> list[str]:
     return servers
 
 
-@source(CONFIGURED, units.WANTED)
+@source(CONFIGURED, units.WANTED, CONTAINER)
 def _time_sync(view: View) -> bool:
     """There is no "no": a hypervisor, a cron job or a container's host may set the clock too."""
+    with view.if_collected():
+        if container(view.aside()):
+            raise unknown("This is a container, whose clock is its host's. Measure that machine.")
     daemons = [
         "systemd-timesyncd",
         "openntpd",
