@@ -24,6 +24,12 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.fixture(autouse=True)
+def undeclared_is_an_error(monkeypatch):
+    """For users, a probe that reads what it did not declare loses its field. Here it fails the test."""
+    monkeypatch.setattr("intake_audit.ready.needs.undeclared", lambda what: AssertionError(f"not declared: {what}"))
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -146,5 +146,5 @@ def fill_in(path, answers):
 
 
 def entries_in(data, ending, is_field=None):
-    reader = Reader("a", Choice(), is_field)
+    reader = Reader("a", Choice(), is_field) if is_field else Reader.for_drafting("a", Choice())
     return read_sheets(Tables.of(sheets_in(data, ending, reader)), reader).entries

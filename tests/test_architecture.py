@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections import Counter
 
 import pytest
 
@@ -12,8 +13,8 @@ SCRIPTS = ["reconcile", "check_ledger", "gen_site"]
 LAYERS = [
     *SCRIPTS, "__version__", "__init__",
     "model", "files", "language", "values", "formats",  # Nothing here touches a site.
-    "sites", "measure", "packs", "collector",           # From a site to facts.
-    "answers", "rules", "runs", "reports", "ledger",    # What users write, and what they read.
+    "sites", "measure", "ready", "linux", "packs", "collector",  # From a site to facts.
+    "answers", "rules", "runs", "ledger", "reports",    # What users write, and what they read.
     "check", "plugin", "fleet", "cli", "__main__",      # Putting it together.
 ]  # fmt: skip
 RANK = {part: rank for rank, part in enumerate(LAYERS)}
@@ -77,3 +78,9 @@ def test_a_plain_run_needs_nothing_of_posix_and_no_package_that_it_does_not_use(
     absent = "pwd grp termios resource openpyxl yaml tomlkit psycopg pymysql rich cronsim xdist dotenv"
     done = sh(sys.executable, "-c", WITHOUT, absent, "run", source, cwd=tmp_path)
     assert (done.returncode, load(tmp_path / "facts.json")) == (0, {"v": 1}), done.said
+
+
+def test_a_class_name_has_one_meaning():
+    trees = (ast.parse(path.read_bytes()) for path in SOURCES)
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -14,8 +14,8 @@ from intake_audit.cli.parser import build_parser
 from intake_audit.formats import FORMATS
 from intake_audit.measure.steps import STEPS
 from intake_audit.model.errors import Reason
-from intake_audit.packs import PACKS
-from intake_audit.packs.listing import reference_page
+from intake_audit.ready.catalogue import OWN_PACKS
+from intake_audit.ready.listing import reference_page
 from intake_audit.rules import RULE_KEYS
 from intake_audit.rules.probes import COMMON_KEYS, PROBES, READY_KEYS
 from intake_audit.values.scalars import TYPES
@@ -52,7 +52,7 @@ def words_of(parser):
     ("probes", [*RULE_KEYS, *COMMON_KEYS, *STEPS, *(key for kind in PROBES.values() for key in kind.KEYS)]),
     ("configs", [*FORMATS, *(name for names in FORMATS.values() for name in names)]),
     ("answers", [*TYPES, *UNITS, *PERIODS]), ("site-check", list(Reason)), ("verdicts", KINDS), ("ledger", CODES),
-    ("packs", [*PACKS, *READY_KEYS]),
+    ("packs", [*OWN_PACKS, *READY_KEYS]),
 ])  # fmt: skip
 def test_every_part_is_named(page, names):
     assert [name for name in names if not re.search(f'[`"]{re.escape(name)}[`"]', text_of(page))] == []

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from intake_audit.answers.replies import answer_equal_to, offered_fact
 from intake_audit.model.errors import BadInput, Unclear
-from intake_audit.packs import all_fields
+from intake_audit.ready.catalogue import all_fields
 from intake_audit.reconcile import VERDICTS, judge
 from intake_audit.rules.binding import bind
 from intake_audit.rules.drafting import draft_rules

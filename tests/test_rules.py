@@ -2,8 +2,8 @@ import jsonschema
 import pytest
 
 from intake_audit.model.errors import BadInput
-from intake_audit.packs import PACKS
-from intake_audit.packs import rules_of as packed_rules
+from intake_audit.ready.catalogue import OWN_PACKS
+from intake_audit.ready.catalogue import rules_of as packed_rules
 from intake_audit.rules import load_rules
 from intake_audit.rules.schema import rules_schema
 from tests.driving import PROJECT, load, rule, rules_of, write
@@ -46,7 +46,7 @@ def test_mistakes_come_together():
 def test_the_schema_accepts_the_sample_and_the_packs_and_is_current():
     SCHEMA.check_schema(rules_schema())
     SCHEMA.validate(load(PROJECT / "rules.json"))
-    SCHEMA.validate({"fields": packed_rules(PACKS, "ko")})
+    SCHEMA.validate({"fields": packed_rules(OWN_PACKS, "ko")})
     assert load(PROJECT / "rules.schema.json") == rules_schema(), "intake-audit schema > rules.schema.json"
 
 

@@ -56,7 +56,7 @@ class AnswerFile:
         from intake_audit.answers.layouts import Tables, read_sheets
         from intake_audit.answers.tables import sheets_in
 
-        reader = Reader(str(path), choice, matcher.is_field if matcher else None)
+        reader = Reader(str(path), choice, matcher.is_field) if matcher else Reader.for_drafting(str(path), choice)
         # The rules help to find a CSV's separator.
         labels = frozenset((name, rule.question) for name, rule in matcher.by_name.items()) if matcher else None
         if labels not in self._tables:

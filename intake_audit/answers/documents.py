@@ -2,7 +2,7 @@
 
 from intake_audit import formats
 from intake_audit.answers.entries import Entry
-from intake_audit.formats.document import Malformed, Source
+from intake_audit.formats.document import ConfigText, Malformed
 from intake_audit.formats.tree import Node, Tree
 from intake_audit.model.errors import BadInput, Unclear, Unmeasured
 from intake_audit.model.records import Json, Typed
@@ -37,7 +37,7 @@ def _typed(node: Node, name: str) -> Typed:
 
 def read_document(text: str, name: str, format_name: str) -> list[Entry]:
     try:
-        tree = formats.parse(format_name, Source(name, text.replace("\r\n", "\n").replace("\r", "\n")))
+        tree = formats.parse(format_name, ConfigText(name, text.replace("\r\n", "\n").replace("\r", "\n")))
     except Malformed as error:
         line = error.place.number
         raise BadInput(f"{name}: {f'line {line}: ' if line else ''}{error.cause}") from None

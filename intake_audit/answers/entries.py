@@ -36,4 +36,9 @@ class Reader(NamedTuple):
 
     name: str
     choice: Choice
-    is_field: Callable[[str], bool] | None  # None while rules are drafted, when any label may name a field.
+    is_field: Callable[[str], bool]
+    is_drafting: bool = False  # In `init`, there are no rules yet, so any label may name a field.
+
+    @classmethod
+    def for_drafting(cls, name: str, choice: Choice) -> "Reader":
+        return cls(name, choice, bool, is_drafting=True)

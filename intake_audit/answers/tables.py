@@ -23,7 +23,7 @@ def _plain_text(text: str, reader: Reader) -> Sheet:
             raise too_many_rows(reader.name)
         lines = lines_sheet(plain_lines(text), in_lines(reader.name))
         labels = [row.cells[1].text for row in lines.rows if "\t" not in row.cells[1].text]
-        if any(map(reader.is_field or bool, labels)):
+        if any(map(reader.is_field, labels)):
             return lines
     return best_way(ways, reader)
 

@@ -15,13 +15,13 @@ from intake_audit.reconcile import to_json
 from intake_audit.reports import headline, render_reports, workbooks
 from intake_audit.reports.letter import LETTER, Letter, letter_of
 from intake_audit.reports.outcome import Outcome
-from intake_audit.reports.rows import Row, rows_of
+from intake_audit.reports.rows import ReportRow, rows_of
 from intake_audit.reports.sheets import to_workbook
 from intake_audit.reports.workbooks import QUESTIONS, RESULTS
 from intake_audit.runs import evidence, history
 from intake_audit.runs.changes import changes_document, compare
 from intake_audit.runs.folder import locked, write_outputs, written_by_us
-from intake_audit.runs.kept import Run, fields_of, newest_run, run_in
+from intake_audit.runs.kept import KeptRun, fields_of, newest_run, run_in
 
 
 def _workbook_name(options: Options) -> str:
@@ -36,7 +36,7 @@ def _workbook_name(options: Options) -> str:
     return next(name for name in names if is_free(options.folder / name))
 
 
-def _workbooks(audit: Audit, rows: list[Row], letter: Letter, notes: list[str]) -> dict[str, bytes]:
+def _workbooks(audit: Audit, rows: list[ReportRow], letter: Letter, notes: list[str]) -> dict[str, bytes]:
     tables = {
         QUESTIONS: workbooks.follow_up(audit, letter),
         RESULTS: workbooks.results(audit, rows, headline(audit.summary, audit.lang)),
@@ -57,7 +57,7 @@ def _questions_file(content: bytes, options: Options, notes: list[str]) -> dict[
     return {name: content}
 
 
-def _compared_run(audit: Audit, options: Options, previous: Run | None, notes: list[str]) -> Run | None:
+def _compared_run(audit: Audit, options: Options, previous: KeptRun | None, notes: list[str]) -> KeptRun | None:
     if not options.since:
         return previous
     try:

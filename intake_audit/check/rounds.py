@@ -11,6 +11,7 @@ from intake_audit.model.readings import Measured
 from intake_audit.model.records import Json, Reply, Rule, Typed
 from intake_audit.reconcile import MISMATCH, identity, is_blank, judge
 from intake_audit.values.answer import understand
+from intake_audit.values.doubts import require_sure_mismatch
 from intake_audit.values.reading import as_number
 from intake_audit.values.scalars import as_typed
 
@@ -35,6 +36,8 @@ def _in_one_file(rule: Rule, filled: Sequence[Typed], measured: Measured) -> Sai
     typed = filled[0]
     try:
         readings = [understand(one, rule, measured) for one in filled]
+        for one, reading in zip(filled, readings, strict=True):
+            require_sure_mismatch(one, reading, rule, measured.fact)
         if readings[1:] and len({_meaning(reading, rule) for reading in readings}) > 1:
             raise Unclear("the file answers this field twice, differently")
     except Unclear as why:
@@ -52,7 +55,7 @@ def _commented(said: Said, *comments: str | None) -> Said:
 
 
 def _with_typed(earlier: Said, new: Said) -> Said:
-    """What is no clear value never takes the place of an answer."""
+    """A later "ask the DBA" is no value. It becomes a comment, and the earlier answer stands."""
     assert new.typed
     if new.answer is None and (earlier.answer is not None or earlier.doubt):
         is_repeated = earlier.typed and earlier.typed.value == new.typed.value

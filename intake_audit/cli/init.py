@@ -15,7 +15,7 @@ from intake_audit.measure.inquiry import plan
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import printable
 from intake_audit.model.records import Json
-from intake_audit.packs import PACKS, fields_of, rules_of
+from intake_audit.ready.catalogue import OWN_PACKS, fields_of, rules_of
 from intake_audit.reconcile import to_json
 from intake_audit.rules import parse_rules
 from intake_audit.rules.drafting import Draft, draft_rules, with_probe
@@ -82,7 +82,7 @@ def init(arguments: Namespace) -> int:
     options = Options.of(arguments)
     if not arguments.answers and (options.site or not arguments.pack):
         raise BadInput(
-            f"init needs --answers FILE{'' if options.site else ', or --pack with one of ' + ', '.join(PACKS)}"
+            f"init needs --answers FILE{'' if options.site else ', or --pack with one of ' + ', '.join(OWN_PACKS)}"
         )
     by_name = {rule["name"]: rule for rule in rules_of(arguments.pack, options.lang)}
     refuse_existing(arguments.out)

@@ -37,6 +37,7 @@ def review(arguments: Namespace) -> int:
     from intake_audit.files.writing import refuse_input
     from intake_audit.ledger.review import Review, load_context, missing_context
     from intake_audit.reconcile import write_together
+    from intake_audit.reports.ledger import render_review
 
     try:
         checked = check_file(arguments.file, LARGE if arguments.large else STANDARD, hashed=True)
@@ -44,7 +45,7 @@ def review(arguments: Namespace) -> int:
         if missing := missing_context(context, checked.ledger):
             print(json.dumps({"status": "needs_input", "missing": missing}, separators=(",", ":")))
             return INPUT_ERROR
-        made = Review(checked).files(arguments.file.name, context, large=arguments.large)
+        made = render_review(Review(checked), arguments.file.name, context, large=arguments.large)
         files = {str((arguments.out_dir or Path()) / name): content for name, content in made.items()}
         for path in files:
             refuse_input(Path(path), (arguments.file, arguments.context))

@@ -1,6 +1,5 @@
 """The commands for one site: run, measure, diff and demo."""
 
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from intake_audit.measure.inquiry import plan
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import printable
 from intake_audit.reconcile import to_json
-from intake_audit.reports.terminal import change_lines, measurement_lines, terminal_width
+from intake_audit.reports.terminal import change_lines, measurement_lines, run_lines, show, terminal_width
 from intake_audit.rules import load_rules
 from intake_audit.rules.schema import write_schema_beside
 from intake_audit.runs.changes import changes_document, compare
@@ -33,9 +32,12 @@ def require_usable_junit(junit: Path | None, inputs: Sequence[Path]) -> None:
 def _check(options: Options, junit: Path | None = None, extra: Sequence[str] = ()) -> int:
     require_usable_junit(junit, options.input_files)
     audit = sitecheck.check_site(options)
-    from intake_audit.check.runner import run_site_check
+    if junit or extra:
+        from intake_audit.check.runner import run_site_check
 
-    return run_site_check(audit, options, junit, extra)
+        return run_site_check(audit, options, junit, extra)
+    show(run_lines(outputs.write_run(audit, options), terminal_width()))
+    return int(bool(audit.failure))
 
 
 def run(arguments: Namespace) -> int:
@@ -53,10 +55,7 @@ def measure(arguments: Namespace) -> int:
     outputs.require_no_report(options)
     measurement = sitecheck.measure(options, rules)
     outputs.write_measurement(measurement, rules.fields, options)
-    for line in measurement_lines(
-        measurement, [rule.name for rule in rules.fields if rule.has_probe], terminal_width()
-    ):
-        print(line.text)
+    show(measurement_lines(measurement, [rule.name for rule in rules.fields if rule.has_probe], terminal_width()))
     print(f"Wrote {options.folder / 'facts.json'} and {options.folder / 'evidence.json'}.")
     return 0
 
@@ -72,21 +71,15 @@ def diff(arguments: Namespace) -> int:
         sys.stdout.buffer.write(to_json(changes_document(changes)))
     else:
         print(f"{len(changes):,} changed" if changes else "Nothing changed", f"from {old.folder} to {new.folder}")
-        for line in change_lines(changes, whole_in="--json"):
-            print(line.text)
+        show(change_lines(changes, whole_in="--json"))
     return int(bool(changes))
-
-
-def _without_sections(rules: bytes) -> bytes:
-    """The sample of an earlier release had no sections and no priorities."""
-    return re.sub(rb' *"(?:section|priority)": .*\n', b"", rules)
 
 
 def demo(arguments: Namespace) -> int:
     folder = arguments.dir
     content = (SUITE / "rules.json").read_bytes()
     rules = folder / "rules.json"
-    if rules.exists() and (not rules.is_file() or _without_sections(rules.read_bytes()) != _without_sections(content)):
+    if rules.exists() and (not rules.is_file() or rules.read_bytes() != content):
         raise BadInput(f"{rules}: these are not the sample's rules, so they are left alone; name another folder")
     sitecheck.write_sample(folder)
     if not rules.exists():

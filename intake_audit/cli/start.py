@@ -7,7 +7,7 @@ from intake_audit.check.options import Options
 from intake_audit.files.writing import write_new
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import install_hint
-from intake_audit.packs import listing
+from intake_audit.ready import listing
 from intake_audit.reconcile import to_json
 from intake_audit.reports import workbooks
 from intake_audit.reports.sheets import to_workbook

@@ -20,14 +20,15 @@ from intake_audit.model.requests import (
     Keep,
     ReadConfig,
     ReadFiles,
+    ReadNamed,
     ReadScripts,
     Request,
     Run,
     Stat,
 )
 from intake_audit.model.secrets import holds_secret
+from intake_audit.sites.copies.recorded import asked_as
 from intake_audit.sites.databases.client import SHELL_FUNCTIONS
-from intake_audit.sites.recorded import asked_as
 
 _HERE = Path(__file__).parent
 _LOG = re.compile(r"(?:^|/)logs?/|[._-]log\b|\.(?:out|jsonl)\b")
@@ -107,6 +108,8 @@ def _items_of(request: Request[Any], *, allow_commands: bool) -> Iterator[Item]:
         yield "scripts", " ".join(request.part.words)
     elif isinstance(request, FileRequest):
         yield _file_item(request)
+    elif isinstance(request, ReadNamed):  # The script follows includes as it copies config files.
+        return
     elif not isinstance(request, Run) or request.ready or allow_commands:
         yield asked_as(request)
 

@@ -16,7 +16,7 @@ from intake_audit.check.outputs import write_run
 from intake_audit.check.progress import progress
 from intake_audit.check.runner import run_pytest
 from intake_audit.fleet.orders import measurement_in, order_for
-from intake_audit.fleet.sites import Member
+from intake_audit.fleet.sites import FleetSite
 from intake_audit.fleet.worker import ORDERS, RESULT
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import install_hint
@@ -38,7 +38,7 @@ def _unread(name: str, error: BadInput) -> SiteResult:
 
 
 class _Controller:
-    def __init__(self, members: Sequence[Member], advance: Callable[[int], None]) -> None:
+    def __init__(self, members: Sequence[FleetSite], advance: Callable[[int], None]) -> None:
         self._members = members
         self._advance = advance
         self._inputs: dict[str, sitecheck.Inputs] = {}
@@ -112,7 +112,7 @@ def _spreading(workers: int | None, sites: int, extra: Sequence[str]) -> list[st
 
 
 def run_fleet(
-    members: Sequence[Member], workers: int | None, junit: Path | None, extra: Sequence[str]
+    members: Sequence[FleetSite], workers: int | None, junit: Path | None, extra: Sequence[str]
 ) -> list[SiteResult]:
     arguments = ["--pyargs", "intake_audit.fleet.worker", "--capture=no", "-p", "intake_audit.check.junit"]
     arguments += [*_spreading(workers, len(members), extra), *([f"--junit-xml={junit}"] if junit else []), *extra]

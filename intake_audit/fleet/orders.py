@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TypedDict
 
-from intake_audit.fleet.sites import Member
+from intake_audit.fleet.sites import FleetSite
 from intake_audit.measure.survey import survey
 from intake_audit.model.errors import BadInput
 from intake_audit.model.records import Measurement, Origin
@@ -27,7 +27,7 @@ class Order(TypedDict):
     sudo: bool
 
 
-def order_for(member: Member, rules: Rules | None) -> Order:
+def order_for(member: FleetSite, rules: Rules | None) -> Order:
     """Paths are absolute, since a worker may have another working directory. With no rules, nothing is measured."""
     options = member.options
     site = member.options.site_name
@@ -56,7 +56,7 @@ def carry_out(order: Order) -> bytes:
     return to_json({"origin": asdict(measurement.origin), "fields": fields, "warnings": measurement.warnings})
 
 
-def measurement_in(result: bytes, member: Member) -> Measurement:
+def measurement_in(result: bytes, member: FleetSite) -> Measurement:
     document = parse_json(result.decode(), "the worker's result")
     if "error" in document:
         raise BadInput(document["error"])

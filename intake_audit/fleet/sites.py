@@ -18,7 +18,7 @@ from intake_audit.sites.variables import PREFIX
 OWN_FILES = ("fleet.json", "fleet.html")
 
 
-class Member(NamedTuple):
+class FleetSite(NamedTuple):
     name: str
     options: Options
     variables: dict[str, str]
@@ -53,7 +53,7 @@ _KEYS = {
 }
 
 
-def _member(entry: dict[str, Json], home: Path, shared: Options) -> Member:
+def _member(entry: dict[str, Json], home: Path, shared: Options) -> FleetSite:
     name = entry["name"]
     site = entry["site"]
     answers = entry.get("answers", [])
@@ -71,12 +71,12 @@ def _member(entry: dict[str, Json], home: Path, shared: Options) -> Member:
         sudo=shared.sudo and is_remote(site),
         name_in_fleet=name,
     )
-    return Member(
+    return FleetSite(
         name, options, {key: os.environ[source] for key, source in entry.get("env", {}).items() if source in os.environ}
     )
 
 
-def load_members(path: Path, shared: Options) -> list[Member]:
+def load_members(path: Path, shared: Options) -> list[FleetSite]:
     entries = load_listing(path, "sites")["sites"]
     names = set()
 

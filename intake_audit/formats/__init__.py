@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from intake_audit.formats.document import Document, Source
+from intake_audit.formats.document import ConfigText, Document
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.messages import install_hint
 
@@ -53,7 +53,7 @@ def _module(format_name: str) -> Any:
         raise Unmeasured(Reason.NOT_FOUND, install_hint(error)) from None
 
 
-def parse(format_name: str, source: Source) -> Document:
+def parse(format_name: str, source: ConfigText) -> Document:
     document: Document = _module(format_name).parse(source)
     return document
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from intake_audit.formats import env, yaml
-from intake_audit.formats.document import Key, Lookup, Placed, Source, conflict, may_override
+from intake_audit.formats.document import ConfigText, Key, Lookup, Placed, conflict, may_override
 from intake_audit.formats.includes import Includes, beside, literal
 from intake_audit.formats.tree import Node, Tree
 
@@ -68,7 +68,7 @@ class Compose(_File):
         return own or super().lookup(key)
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     includes = Includes(source)
     *patterns, env_file = companions(source.path)
     for variables in includes.existing([env_file]):

@@ -66,7 +66,7 @@ class Files(Protocol):
     def has_folder(self, path: str) -> bool: ...
 
 
-class Source(NamedTuple):
+class ConfigText(NamedTuple):
     path: str
     text: str
     files: Files | None = None

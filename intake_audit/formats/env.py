@@ -4,12 +4,12 @@ import io
 
 from dotenv.parser import parse_stream
 
-from intake_audit.formats.document import Malformed, Source, check_limits
+from intake_audit.formats.document import ConfigText, Malformed, check_limits
 from intake_audit.formats.tree import Node, Tree
 from intake_audit.model.places import Place
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     root = Node("mapping", 1)
     for count, binding in enumerate(parse_stream(io.StringIO(source.text)), 1):
         text = binding.original.string

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from intake_audit.formats.document import Source, check_limits
+from intake_audit.formats.document import ConfigText, check_limits
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import Place
 
 
-def beside(source: Source, path: str) -> str:
+def beside(source: ConfigText, path: str) -> str:
     return posixpath.join(posixpath.dirname(source.path), path)
 
 
@@ -28,7 +28,7 @@ def glob_matches(pattern: str, path: str) -> bool:
 class Includes:
     """Also counts the work, so that files that include each other many times over stay within the limits."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self._files = source.files
         self._depth = 0
         self._lines = 0
@@ -37,7 +37,7 @@ class Includes:
         self._lines += 1
         check_limits(place, max(depth, self._depth), self._lines)
 
-    def lines(self, source: Source) -> Iterator[tuple[Place, str]]:
+    def lines(self, source: ConfigText) -> Iterator[tuple[Place, str]]:
         """Each line that is neither blank nor a # comment, with its place."""
         for number, line in enumerate(source.text.split("\n"), 1):
             if (text := line.strip()) and not text.startswith("#"):
@@ -45,11 +45,11 @@ class Includes:
                 self.count(place)
                 yield place, text
 
-    def existing(self, patterns: Iterable[str]) -> Iterator[Source]:
+    def existing(self, patterns: Iterable[str]) -> Iterator[ConfigText]:
         """Files that a program reads by their place alone, if they are there."""
         if self._files:
             for path in [path for pattern in patterns for path in self._files.existing(pattern)]:
-                yield Source(path, self._files.text(path), self._files)
+                yield ConfigText(path, self._files.text(path), self._files)
 
     def is_folder(self, path: str) -> bool:
         return bool(self._files and self._files.has_folder(path))
@@ -68,7 +68,7 @@ class Includes:
 
     def follow(
         self, pattern: str, place: Place, *, optional: bool, skip: re.Pattern[str] | None = None
-    ) -> Iterator[Source]:
+    ) -> Iterator[ConfigText]:
         """The included files. One that is `optional` may be absent from a folder that is there."""
         folder = posixpath.dirname(re.split(r"\*|\?|\[(?![*?[]\])", pattern)[0])
         has_folder = self.has_folder(re.sub(r"\[(.)\]", r"\1", folder) or ".", place)
@@ -84,5 +84,5 @@ class Includes:
             assert self._files
             text = self._files.text(path)
             self._lines += len(text) // 1000 if self._depth > 2 else 0
-            yield Source(path, text, self._files)
+            yield ConfigText(path, text, self._files)
         self._depth -= 1

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from intake_audit.formats.document import Malformed, Source, check_limits
+from intake_audit.formats.document import ConfigText, Malformed, check_limits
 from intake_audit.formats.tree import Node, Tree
 from intake_audit.model.places import Place
 
@@ -37,7 +37,7 @@ def _value(raw: str) -> str:
     return _COMMENT.split(raw, maxsplit=1)[0].strip()
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     root = section = Node("mapping", 1)
     last = None
     last_indent = 0

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from intake_audit.formats.document import Malformed, Source, check_limits
+from intake_audit.formats.document import ConfigText, Malformed, check_limits
 from intake_audit.formats.tree import Kind, Node, Tree
 from intake_audit.model.places import Place
 
@@ -17,7 +17,7 @@ _SCALARS: dict[str, Kind] = {"text": "text", "number": "number", "boolean": "boo
 
 
 class _Parser:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self.path = source.path
         self.line = 1
         self.nodes = 0
@@ -83,7 +83,7 @@ class _Parser:
         check_limits(Place(self.path), 0, self.nodes)
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     parser = _Parser(source)
     root = parser.value(1)
     if parser.kind != "end":

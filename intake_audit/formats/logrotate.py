@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from intake_audit.formats.document import Key, Lookup, Malformed, Placed, Source, conflict, placed, unset
+from intake_audit.formats.document import ConfigText, Key, Lookup, Malformed, Placed, conflict, placed, unset
 from intake_audit.formats.includes import Includes, glob_matches, literal
 from intake_audit.formats.settings import in_own_unit, last_wins, sizes, units_by_name
 from intake_audit.model.errors import Reason, Unmeasured
@@ -25,7 +25,7 @@ _UNITS = units_by_name(days="maxage minage")
 Settings = dict[str, list[Placed]]
 
 
-class Block(NamedTuple):
+class Stanza(NamedTuple):
     patterns: list[str]
     place: Place
     settings: Settings
@@ -57,11 +57,11 @@ def _set(settings: Settings, text: str, place: Place) -> None:
 
 
 class Logrotate:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self._path = source.path
         self._includes = Includes(source)
         self._global: Settings = {}
-        self.blocks: list[Block] = []
+        self.blocks: list[Stanza] = []
         main = _main_file(source.path)
         self._fragment = main != source.path
         sources = list(self._includes.existing([literal(main)])) if self._fragment else [source]
@@ -75,7 +75,7 @@ class Logrotate:
         for source in self._includes.follow(pattern, place, optional=is_folder, skip=_SKIPPED if is_folder else None):
             self._read(source)
 
-    def _statements(self, source: Source) -> Iterator[tuple[Place, str]]:
+    def _statements(self, source: ConfigText) -> Iterator[tuple[Place, str]]:
         """Without the scripts, and with each brace as a statement of its own."""
         in_script = False
         for place, text in self._includes.lines(source):
@@ -85,12 +85,12 @@ class Logrotate:
             parts = re.split(r"([{}])", text.partition(" #")[0])
             yield from ((place, part.strip()) for part in parts if part.strip())
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: ConfigText) -> None:
         patterns: list[str] = []
         block = None
         for place, text in self._statements(source):
             if text == "{" and patterns and not block:
-                block = Block(patterns, place, {name: list(values) for name, values in self._global.items()})
+                block = Stanza(patterns, place, {name: list(values) for name, values in self._global.items()})
             elif text == "}" and block:
                 self.blocks.append(block)
                 block = None
@@ -106,7 +106,7 @@ class Logrotate:
         if patterns:
             raise Malformed(Place(source.path), 'the file ends before its "}"')
 
-    def block_for(self, path: str) -> Block:
+    def block_for(self, path: str) -> Stanza:
         """logrotate refuses a later block for the same log."""
         block = next((block for block in self.blocks if block.covers("/" + path.lstrip("/"))), None)
         if block is None:

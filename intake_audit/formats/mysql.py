@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from intake_audit.formats.document import (
+    ConfigText,
     Convention,
     Key,
     Lookup,
     Malformed,
     Placed,
-    Source,
     conflict,
     is_on,
     may_override,
@@ -91,8 +91,8 @@ def _persisted_in(node: object, place: Place) -> Iterator[tuple[str, Placed]]:
             yield from _persisted_in(inner, place)
 
 
-class Mysql:
-    def __init__(self, source: Source) -> None:
+class MysqlConfig:
+    def __init__(self, source: ConfigText) -> None:
         self._path = source.path
         self._includes = Includes(source)
         self._options: dict[str, list[_Option]] = {}
@@ -142,7 +142,7 @@ class Mysql:
                 for value in [self._persisted[other]] if other in self._persisted else self._last(other):
                     raise may_override(key, value.place)
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: ConfigText) -> None:
         group = None
         self._paths_read.append(source.path.lstrip("/"))
         for place, text in self._includes.lines(source):
@@ -211,4 +211,4 @@ class Mysql:
             yield from {("mysqld" if option.group in _SERVER_GROUPS else option.group, name) for option in options}
 
 
-parse = Mysql
+parse = MysqlConfig

@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import NamedTuple, cast
 
 from intake_audit.formats.document import (
+    ConfigText,
     Files,
     Key,
     Lookup,
     Malformed,
     Placed,
-    Source,
     check_limits,
     conflict,
     is_on,
@@ -64,7 +64,7 @@ def _end_of_lua(text: str, start: int) -> int:
     return len(text)
 
 
-def _tokens(source: Source) -> Iterator[tuple[str, str, int]]:
+def _tokens(source: ConfigText) -> Iterator[tuple[str, str, int]]:
     position = 0
     line = 1
     first_word = None
@@ -126,12 +126,12 @@ class _Dump:
         return True
 
 
-def _undumped(source: Source) -> Source:
+def _undumped(source: ConfigText) -> ConfigText:
     before, *parts = _DUMPED_FILE.split(source.text)
     if not parts or not all(line.startswith("nginx: ") for line in before.splitlines() if line.strip()):
         return source
     parts[-1] = re.sub(r"(?m)^nginx: .*", "", parts[-1])  # What it says on stderr may come last.
-    return Source(parts[0], parts[1], cast(Files, _Dump(parts)))
+    return ConfigText(parts[0], parts[1], cast(Files, _Dump(parts)))
 
 
 def companions(path: str) -> list[str]:
@@ -140,14 +140,14 @@ def companions(path: str) -> list[str]:
 
 
 class Nginx:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         source = _undumped(source)
         self._main = source
         self._includes = Includes(source)
         self.top: list[Directive] = []
         self._read(source, self.top, 0)
 
-    def _read(self, source: Source, into: list[Directive], depth: int) -> None:
+    def _read(self, source: ConfigText, into: list[Directive], depth: int) -> None:
         blocks = [into]
         place = Place(source.path)
         words: list[str] = []

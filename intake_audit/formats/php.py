@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from intake_audit.formats.document import Key, Lookup, Placed, Source, conflict, is_on, placed, unset
+from intake_audit.formats.document import ConfigText, Key, Lookup, Placed, conflict, is_on, placed, unset
 from intake_audit.formats.includes import Includes, literal
 from intake_audit.formats.settings import in_own_unit, last_wins, sizes, units_by_name
 from intake_audit.model.places import Place
@@ -22,7 +22,7 @@ _UNITS = units_by_name(
 _ADDS_UP = ("extension", "zend_extension")
 
 
-class _Setting(NamedTuple):
+class _IniLine(NamedTuple):
     section: str
     value: Placed
 
@@ -53,10 +53,10 @@ def _value(name: str, raw: str, place: Place) -> Placed:
 
 
 class Php:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self._path = source.path
         self._includes = Includes(source)
-        self._settings: dict[str, list[_Setting]] = {}
+        self._settings: dict[str, list[_IniLine]] = {}
         self._partial: dict[str, list[Placed]] = {}  # Those that hold for one pool, host or folder only.
         for one in [source, *self._includes.existing(_scanned(source.path))]:
             self._read(one)
@@ -65,7 +65,7 @@ class Php:
                 if setting := _POOL_SETTING.fullmatch(text):
                     self._partial.setdefault(setting[1], []).append(_value(setting[1], setting[2], place))
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: ConfigText) -> None:
         section = ""
         for place, text in self._includes.lines(source):
             if header := re.match(r"\[(.*?)\]", text):
@@ -76,7 +76,7 @@ class Php:
                 if section.startswith(("path=", "host=")):
                     self._partial.setdefault(name, []).append(value)
                 else:
-                    self._settings.setdefault(name, []).append(_Setting(section, value))
+                    self._settings.setdefault(name, []).append(_IniLine(section, value))
 
     def _name(self, key: Key) -> str:
         """A key may start with its section, as under the format ini: PHP.memory_limit, Date.date.timezone."""

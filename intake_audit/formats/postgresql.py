@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from intake_audit.formats.document import Convention, Key, Lookup, Malformed, Placed, Source, placed, unset
+from intake_audit.formats.document import ConfigText, Convention, Key, Lookup, Malformed, Placed, placed, unset
 from intake_audit.formats.includes import Includes, beside, literal
 from intake_audit.formats.settings import in_own_unit, last_wins
 from intake_audit.model.errors import Unclear
@@ -70,8 +70,8 @@ def companions(path: str) -> list[str]:
     return [posixpath.join(folder, "conf.d/*.conf"), posixpath.join(data, "postgresql.auto.conf")]
 
 
-class Postgresql:
-    def __init__(self, source: Source) -> None:
+class PostgresqlConfig:
+    def __init__(self, source: ConfigText) -> None:
         self._path = source.path
         self._includes = Includes(source)
         self._settings: dict[str, list[Placed]] = {}
@@ -87,7 +87,7 @@ class Postgresql:
         for included in self._includes.follow(pattern, place, optional=optional):
             self._read(included)
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: ConfigText) -> None:
         for place, text in self._includes.lines(source):
             line = _LINE.fullmatch(text)
             if not line:
@@ -114,4 +114,4 @@ class Postgresql:
         return ((name,) for name in self._settings)
 
 
-parse = Postgresql
+parse = PostgresqlConfig

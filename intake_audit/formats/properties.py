@@ -2,12 +2,12 @@
 
 import javaproperties
 
-from intake_audit.formats.document import Malformed, Source, check_limits
+from intake_audit.formats.document import ConfigText, Malformed, check_limits
 from intake_audit.formats.tree import Node, Tree
 from intake_audit.model.places import Place
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     root = Node("mapping", 1)
     line = 1
     try:

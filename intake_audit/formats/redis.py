@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from intake_audit.formats.document import Convention, Key, Lookup, Malformed, Placed, Source, of_arguments, unset
+from intake_audit.formats.document import ConfigText, Convention, Key, Lookup, Malformed, Placed, of_arguments, unset
 from intake_audit.formats.includes import Includes, literal
 from intake_audit.formats.settings import in_own_unit, last_wins, sizes, units_by_name
 from intake_audit.model.errors import Reason, Unmeasured
@@ -51,14 +51,14 @@ def _current_name(name: str) -> str:
     return name.lower().replace("slave", "replica").replace("ziplist", "listpack")
 
 
-class Redis:
-    def __init__(self, source: Source) -> None:
+class RedisConfig:
+    def __init__(self, source: ConfigText) -> None:
         self._main = source
         self._includes = Includes(source)
         self._settings: dict[str, list[Placed]] = {}
         self._read(source)
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: ConfigText) -> None:
         for place, text in self._includes.lines(source):
             keyword, *arguments = _arguments(text, place)
             name = _current_name(keyword)
@@ -95,4 +95,4 @@ class Redis:
         return ((name,) for name in self._settings)
 
 
-parse = Redis
+parse = RedisConfig

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from intake_audit import formats
-from intake_audit.formats.document import Key, Lookup, Source, conflict, may_override, unset
+from intake_audit.formats.document import ConfigText, Key, Lookup, conflict, may_override, unset
 from intake_audit.formats.includes import Includes, literal
 from intake_audit.formats.tree import Node, Tree
 
@@ -53,7 +53,7 @@ def _profile_of(path: str) -> set[str]:
     return {name["profile"]} if name and name["profile"] else set()
 
 
-def _documents(source: Source) -> Iterator[_Document]:
+def _documents(source: ConfigText) -> Iterator[_Document]:
     if source.path.endswith(".properties"):
         texts = []
         before = 0
@@ -72,7 +72,7 @@ def _documents(source: Source) -> Iterator[_Document]:
 
 
 class Spring:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self._path = source.path
         self._chosen = _profile_of(source.path)  # A rule that names application-prod.yml asks about that profile.
         sources = [source]

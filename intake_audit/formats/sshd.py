@@ -6,7 +6,17 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from intake_audit.formats.document import Key, Lookup, Malformed, Placed, Source, conflict, may_override, placed, unset
+from intake_audit.formats.document import (
+    ConfigText,
+    Key,
+    Lookup,
+    Malformed,
+    Placed,
+    conflict,
+    may_override,
+    placed,
+    unset,
+)
 from intake_audit.formats.includes import Includes, literal
 from intake_audit.formats.settings import durations
 from intake_audit.model.errors import Reason, Unmeasured
@@ -64,7 +74,7 @@ def companions(path: str) -> list[str]:
 
 
 class Sshd:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self._path = source.path
         self._includes = Includes(source)
         self._settings: dict[str, list[_Setting]] = {}
@@ -72,7 +82,7 @@ class Sshd:
         self._includes_policy = False  # RHEL 9 includes it, and RHEL 8 puts it on the command line.
         self._read(source, _GLOBAL)
 
-    def _read(self, source: Source, outer: str) -> None:
+    def _read(self, source: ConfigText, outer: str) -> None:
         scope = outer  # A Match ends with the file that it is in.
         for place, text in self._includes.lines(source):
             keyword, *rest = re.split(r"\s*+=\s*|\s+", text[:65_536], maxsplit=1)

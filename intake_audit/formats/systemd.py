@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from intake_audit import formats
-from intake_audit.formats.document import Files, Key, Lookup, Malformed, Placed, Source, placed, unset
+from intake_audit.formats.document import ConfigText, Files, Key, Lookup, Malformed, Placed, placed, unset
 from intake_audit.formats.includes import Includes, literal
 from intake_audit.formats.settings import last_wins, sizes
 from intake_audit.model.errors import Reason, Unmeasured
@@ -131,7 +131,7 @@ def unit_files(path: str, files: Files) -> list[str]:
     return [*main[:1], *(drop_ins[found] for found in sorted(drop_ins))]
 
 
-def _joined_lines(source: Source) -> Iterator[tuple[Place, str]]:
+def _joined_lines(source: ConfigText) -> Iterator[tuple[Place, str]]:
     start = 0
     parts = list[str]()
     for number, line in enumerate([*source.text.split("\n"), ""], 1):
@@ -146,7 +146,7 @@ def _joined_lines(source: Source) -> Iterator[tuple[Place, str]]:
 
 
 class Systemd:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self._source = source
         self._includes = Includes(source)
         self._settings: dict[tuple[str, str], list[Placed]] = {}
@@ -155,11 +155,11 @@ class Systemd:
         assert files
         for path in unit_files(source.path, files):
             if "/dev/null" not in files.links(literal(path)).values():
-                self._read(Source(path, files.text(path)))
+                self._read(ConfigText(path, files.text(path)))
             elif not path.endswith(".conf"):
                 raise Unmeasured(Reason.NOT_FOUND, f"{path} masks this unit, so none of its settings is in effect.")
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: ConfigText) -> None:
         section = None
         for place, text in _joined_lines(source):
             self._includes.count(place)

@@ -7,7 +7,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Item
 
-from intake_audit.formats.document import Key, Lookup, Malformed, Source, check_limits, placed, without_stray_bytes
+from intake_audit.formats.document import ConfigText, Key, Lookup, Malformed, check_limits, placed, without_stray_bytes
 from intake_audit.formats.tree import Node, Tree
 from intake_audit.model.places import At, Place
 
@@ -19,7 +19,7 @@ class Toml(Tree):
         return Lookup([placed(v, here if v.place.kind == At.FILE else v.place, plain=v.plain) for v in values])
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     count = 0
 
     def build(item: Any, depth: int) -> Node:

@@ -3,12 +3,12 @@
 from typing import NoReturn
 from xml.parsers import expat
 
-from intake_audit.formats.document import MAX_BYTES, Malformed, Source, check_limits, without_stray_bytes
+from intake_audit.formats.document import MAX_BYTES, ConfigText, Malformed, check_limits, without_stray_bytes
 from intake_audit.formats.tree import Node, Tree
 from intake_audit.model.places import Place
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     parser = expat.ParserCreate("utf-8")
     top = Node("mapping", 1)
     open_elements: list[tuple[Node, list[str]]] = [(top, [])]

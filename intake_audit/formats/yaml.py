@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from intake_audit.formats.document import Malformed, Source, check_limits, without_stray_bytes
+from intake_audit.formats.document import ConfigText, Malformed, check_limits, without_stray_bytes
 from intake_audit.formats.tree import Kind, Node, Tree
 from intake_audit.model.places import Place
 
@@ -93,7 +93,7 @@ def _fill_mapping(mapping: Node, nodes: list[Node]) -> None:
             mapping.children.setdefault(inherited, group)
 
 
-def parse(source: Source) -> Tree:
+def parse(source: ConfigText) -> Tree:
     """ruamel.yaml reads YAML 1.2, such as [::1]. It is twenty times slower and refuses tabs, so libyaml goes first."""
     text = without_stray_bytes(source.text)
     with suppress(yaml.YAMLError):

@@ -7,7 +7,7 @@ from itertools import islice
 Step = tuple[str, int]  # To that record, by that pair.
 
 
-class Matches:
+class MatchGraph:
     def __init__(self, pairs: Iterable[tuple[int, str, str]]) -> None:
         self.links: dict[str, dict[str, int]] = {}
         for index, left, right in pairs:

@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from intake_audit.check_ledger import CODES, misquoted
+from intake_audit.check_ledger import misquoted
 from intake_audit.files.listings import check_format, load_json
-from intake_audit.language.words import words_for
 from intake_audit.ledger import Checked
-from intake_audit.ledger.chains import Matches
+from intake_audit.ledger.chains import MatchGraph
 from intake_audit.model.messages import listed
 from intake_audit.model.records import Json
-from intake_audit.reconcile import is_number, to_json
-from intake_audit.reports.rendering import render
+from intake_audit.reconcile import is_number
 
 CONTEXT_KEYS = ("owner", "revision", "snapshots", "entity", "grain", "matching_rules")
 CONTRADICTION = "contradictory_match_group"
@@ -68,40 +66,40 @@ def _label(text: str) -> str:
 
 class Review:
     def __init__(self, checked: Checked) -> None:
-        self._checked = checked
-        self._pairs = checked.ledger["pairs"]
+        self.checked = checked
+        self.pairs = checked.ledger["pairs"]
         self._fields = {record["id"]: record["fields"] for record in checked.ledger["records"]}
         tangled = any(issue["code"] == CONTRADICTION for issue in checked.issues)
-        self._matches = Matches(
+        self._matches = MatchGraph(
             (index, pair["left"], pair["right"])
-            for index, pair in enumerate(self._pairs if tangled else ())
+            for index, pair in enumerate(self.pairs if tangled else ())
             if pair["decision"] == "match" and pair["left"] in self._fields and pair["right"] in self._fields
         )
         self._first_of: dict[frozenset[str], int] = {}
         if any(issue["code"] == "self_or_duplicate_pair" for issue in checked.issues):
-            for index, pair in enumerate(self._pairs):
+            for index, pair in enumerate(self.pairs):
                 self._first_of.setdefault(frozenset((pair["left"], pair["right"])), index)
         self.findings = list(self._findings())
 
     def _findings(self) -> Iterator[Finding]:
         earlier: Counter[tuple[str, str]] = Counter()
-        for issue in self._checked.issues:
+        for issue in self.checked.issues:
             code = issue["code"]
             at = issue["at"]
             index = int(at.partition("/")[2])
             if code == "duplicate_record":
-                record = self._checked.ledger["records"][index]
+                record = self.checked.ledger["records"][index]
                 ask = f"The id {record['id']} is used for more than one record. Which one does it stand for?"
                 values = _quoted_fields(record["fields"])
             elif code == "evidence_mismatch":
-                ask, values = self._misquote(self._pairs[index], earlier[code, at])
+                ask, values = self._misquote(self.pairs[index], earlier[code, at])
                 earlier[code, at] += 1
             elif code == CONTRADICTION:
-                yield self._contradiction(at, self._pairs[index])
+                yield self._contradiction(at, self.pairs[index])
                 continue
             else:
-                ask = self._about_pair(code, self._pairs[index])
-                values = self.values_of(self._pairs[index])
+                ask = self._about_pair(code, self.pairs[index])
+                values = self.values_of(self.pairs[index])
             yield Finding(code, at, " ".join(ask.splitlines()), values)
 
     def values_of(self, pair: dict[str, Json]) -> str:
@@ -125,7 +123,7 @@ class Review:
         if left == right:
             return f"{left} is paired with itself. Which other record was meant?"
         first = self._first_of[frozenset((left, right))]
-        decisions = f"“{self._pairs[first]['decision']}” at pairs/{first} and “{pair['decision']}” here"
+        decisions = f"“{self.pairs[first]['decision']}” at pairs/{first} and “{pair['decision']}” here"
         return f"{left} and {right} are paired more than once: {decisions}. Which entry should stand?"
 
     def _misquote(self, pair: dict[str, Json], nth: int) -> tuple[str, str]:
@@ -153,8 +151,8 @@ class Review:
     def _along(self, start: str, chain: list[int]) -> list[str]:
         records = [start]
         for index in chain:
-            left = self._pairs[index]["left"]
-            right = self._pairs[index]["right"]
+            left = self.pairs[index]["left"]
+            right = self.pairs[index]["right"]
             records.append(right if left == records[-1] else left)
         return records
 
@@ -166,15 +164,15 @@ class Review:
         ]
         edges += [(int(finding.at[6:]), f'-.-|"different, {finding.at}"|') for finding in findings]
         lines = [f'  {name}["{_label(record)}"]' for record, name in node.items()]
-        lines += [f"  {node[self._pairs[i]['left']]} {edge} {node[self._pairs[i]['right']]}" for i, edge in edges]
+        lines += [f"  {node[self.pairs[i]['left']]} {edge} {node[self.pairs[i]['right']]}" for i, edge in edges]
         return Markup("\n".join(["graph LR", *lines]))
 
-    def _tangles(self) -> Iterator[Tangle]:
+    def tangles(self) -> Iterator[Tangle]:
         """A small group is shown whole and once. In a large one, each contradiction shows its own chain."""
         shown: dict[object, tuple[list[str], list[Finding]]] = {}
         for finding in self.findings:
             if finding.chain is not None:
-                left = self._pairs[int(finding.at[6:])]["left"]
+                left = self.pairs[int(finding.at[6:])]["left"]
                 group = self._matches.group(left, MOST_DRAWN)
                 records = list(dict.fromkeys(self._along(left, finding.chain) + (group or [])))
                 shown.setdefault(frozenset(group) if group else finding.at, (records, []))[1].append(finding)
@@ -185,30 +183,6 @@ class Review:
             yield Tangle(
                 findings, fields, columns, isinstance(key, frozenset), self._graph(records, findings) if small else None
             )
-
-    def files(self, name: str, context: dict[str, Json], *, large: bool) -> dict[str, bytes]:
-        issues = [
-            {"code": f.code, "at": f.at, "ask": f.ask}
-            | ({} if f.chain is None else {"chain": [f"pairs/{i}" for i in f.chain]})
-            for f in self.findings
-        ]
-        document = {"ok": not issues, "context": context, "sha256": self._checked.sha256, "issues": issues}
-        markdown = render(
-            "review.md.j2",
-            name=name,
-            context=context,
-            checked=self._checked,
-            large=large,
-            titles=words_for("en")["ledger"],
-            by_code={code: found for code in CODES if (found := [f for f in self.findings if f.code == code])},
-            tangles=self._tangles(),
-            unresolved=[(index, pair) for index, pair in enumerate(self._pairs) if pair["decision"] == "unresolved"],
-            values_of=self.values_of,
-        )
-        return {
-            "ledger_review.json": to_json(document | ({"limits": "large"} if large else {})),
-            "ledger_review.md": markdown,
-        }
 
 
 def _quoted_fields(fields: dict[str, str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import TypeVar
 
 from intake_audit import formats
-from intake_audit.formats.document import Document, Files, Source
+from intake_audit.formats.document import ConfigText, Document, Files
 from intake_audit.measure import text
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.messages import listed
@@ -66,7 +66,7 @@ class Configs:
 
     def document(self, request: ReadConfig) -> Document:
         path = self._one_match(request.path) if WILDCARD.search(request.path) else request.path
-        source = Source(path, self.text(path, request.encoding, request.part), _Included(self, request.encoding))
+        source = ConfigText(path, self.text(path, request.encoding, request.part), _Included(self, request.encoding))
         return formats.parse(request.format, source)
 
 

@@ -4,23 +4,30 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Any
 
 from intake_audit.measure.probes.probe import Probe
+from intake_audit.measure.replies import with_companions
 from intake_audit.model.errors import Reason
 from intake_audit.model.readings import Reading
 from intake_audit.model.records import Rule
+from intake_audit.model.requests import ListNames, ReadFiles, Request
 
+SAMPLE_MARKER = ".intake-audit-sample"
+HOST_NAME_FILES = (ReadFiles("etc/hostname"), ReadFiles("proc/sys/kernel/hostname"))
+# Whatever the rules say, these tell which site it is.
+ALWAYS_ASKED: tuple[Request[Any], ...] = (ListNames(SAMPLE_MARKER), *HOST_NAME_FILES)
 _NOT_SEEN = (Reason.NOT_COLLECTED, Reason.UNREACHABLE, Reason.TIMEOUT)
 
 
-def pick(readings: Sequence[Reading], binding: Sequence[bool]) -> Reading:
+def pick(readings: Sequence[Reading], must_succeed: Sequence[bool]) -> Reading:
     """The first fact, unless a source before it could have said otherwise. With none, the most telling failure."""
-    asked = [(reading, binds) for reading, binds in zip(readings, binding, strict=True) if reading.asked]
-    for index, (reading, binds) in enumerate(asked):
+    asked = [(reading, is_needed) for reading, is_needed in zip(readings, must_succeed, strict=True) if reading.asked]
+    for index, (reading, is_needed) in enumerate(asked):
         if reading.fact is not None:
             unseen = [one for one, _ in asked[:index] if one.reason in _NOT_SEEN]
             return next((one for one in unseen if one.basis != reading.basis), reading)
-        if binds or reading.reason == Reason.AMBIGUOUS:  # A refused password never becomes a file's value.
+        if is_needed or reading.reason == Reason.AMBIGUOUS:  # A refused password never becomes a file's value.
             return reading
     failures = sorted(readings, key=lambda reading: not reading.asked)
     telling = next((reading for reading in failures if reading.reason != Reason.NOT_FOUND), None)
@@ -50,7 +57,12 @@ class Inquiry:
 
     def choose(self, readings: Sequence[Reading]) -> Reading:
         stage = self.stages[self._last_stage(readings)]
-        return pick(readings[-len(stage) :], [probe.binds() for probe in stage])
+        return pick(readings[-len(stage) :], [probe.must_succeed() for probe in stage])
+
+
+def _in_the_plan(request: Request[Any]) -> str:
+    beside = [other.path for other in with_companions([request])]
+    return "\n".join([str(request), *(f"  and, if it is there, {path}" for path in beside)])
 
 
 def plan(inquiries: Iterable[Inquiry]) -> dict[str, list[str]]:
@@ -58,6 +70,8 @@ def plan(inquiries: Iterable[Inquiry]) -> dict[str, list[str]]:
     fields: dict[str, dict[str, None]] = defaultdict(dict)
     for inquiry in inquiries:
         for probe in inquiry.probes:
-            for request in list(map(str, probe.all_requests())) or [f"touch nothing: {probe.place()}"]:
+            for request in list(map(_in_the_plan, probe.all_requests())) or [f"touch nothing: {probe.place()}"]:
                 fields[request][inquiry.rule.name] = None
+    for request in map(str, ALWAYS_ASKED):
+        fields[request]["telling which site this is"] = None
     return {request: list(names) for request, names in fields.items()}

@@ -112,7 +112,7 @@ class Pipeline:
             found=_showable(", ".join(shown[:_MOST_SHOWN])) + (", …" if len(shown) > _MOST_SHOWN else ""),
             release=None if self.probe.then else self.found.release and _showable(self.found.release),
             spread=self._context.spread,
-            overridden=tuple(map(self._cut_alike, self.found.overridden)),
+            overridden=tuple(map(self._after_steps, self.found.overridden)),
         )
 
     def fail(self, error: Unmeasured, found: str | None = None) -> None:
@@ -130,8 +130,8 @@ class Pipeline:
             self._stream = iter(())
             self._facts = {}
 
-    def _cut_alike(self, lost: Placed) -> Overridden:
-        """A setting that lost shows no more of itself than the steps leave of the one that won."""
+    def _after_steps(self, lost: Placed) -> Overridden:
+        """Runs the probe's steps on an overridden setting too, so that a password which they strip is not shown."""
         self.secrets.watch([lost])
         stream: Stream = iter([[lost]])
         for kind, argument in self.probe.then:

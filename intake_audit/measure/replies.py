@@ -22,9 +22,9 @@ from intake_audit.model.requests import (
     ReadConfig,
     ReadFiles,
     ReadLink,
-    ReadScripts,
-    Reply,
+    ReadNamed,
     Request,
+    Result,
     Stat,
 )
 from intake_audit.model.secrets import Secrets, guarding
@@ -61,6 +61,7 @@ class Replies(ExitStack):
         self.paths = Paths(site)
         self.configs = Configs(self.paths)
         self.abandoned = threading.Event()
+        self.shared: dict[object, Any] = {}  # The records that ready probes read once, such as the packages.
         self._files: dict[Hashable, Any] = {}
         self._slow: dict[Request[Any], Future[dict[Request[Any], Waited]]] = {}
         self._spools = self.enter_context(ExitStack())
@@ -78,7 +79,7 @@ class Replies(ExitStack):
         """Starts on all of these. The threads only wait: steps run in the main one, where a signal can end them."""
         lines: dict[Hashable, dict[Request[Any], float]] = defaultdict(dict)
         for request, seconds in seconds_for.items():
-            if not isinstance(request, FileRequest | IfNeeded | ReadScripts) and request not in self._slow:
+            if not isinstance(request, FileRequest | IfNeeded | ReadNamed) and request not in self._slow:
                 lines[request.database if isinstance(request, Query) else request][request] = seconds
         for line in lines.values():
             self._slow.update(dict.fromkeys(line, self._pool.submit(self._answer_in_turn, line)))
@@ -89,10 +90,10 @@ class Replies(ExitStack):
                 self.site.expect(files + with_companions(files))
 
     def _answer_in_turn(self, seconds_for: Mapping[Request[Any], float]) -> dict[Request[Any], Waited]:
-        from intake_audit.sites.waiting import Line
+        from intake_audit.sites.waiting import Answerer
 
         answered = {}
-        with closing(Line(self.paths, self.variables, self._spools, allow_commands=self._allow_commands)) as line:
+        with closing(Answerer(self.paths, self.variables, self._spools, allow_commands=self._allow_commands)) as line:
             for request, seconds in seconds_for.items():
                 started = deadline.working_time()
                 secrets = Secrets()
@@ -116,16 +117,16 @@ class Replies(ExitStack):
                 break
         return self._slow[request].result()[request]
 
-    def to(self, request: Request[Reply]) -> Reply:
+    def to(self, request: Request[Result]) -> Result:
         """Raises `Unmeasured` where the site could not answer."""
         if isinstance(request, FileRequest):
             key = (request, request.part and request.part.how)  # A bundle may have only one part of a file.
-            return cast(Reply, once(self._files, key, lambda: self._look(request)))
+            return cast(Result, once(self._files, key, lambda: self._look(request)))
         self.ask({request: deadline.remaining()})
         [(reply, _, _)] = self.wait_for([request])
         if isinstance(reply, Unmeasured):
             raise reply.with_traceback(None)
-        return cast(Reply, reply)
+        return cast(Result, reply)
 
     def _look(self, request: FileRequest[Any]) -> Any:
         if isinstance(request, ReadConfig):

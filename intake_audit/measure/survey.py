@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from intake_audit.measure.inquiry import Inquiry
+from intake_audit.measure.inquiry import ALWAYS_ASKED, HOST_NAME_FILES, SAMPLE_MARKER, Inquiry
 from intake_audit.measure.pipeline import Pipeline
 from intake_audit.measure.probes.probe import Lines
 from intake_audit.measure.replies import Replies
@@ -19,17 +19,13 @@ from intake_audit.model.messages import listed
 from intake_audit.model.places import At
 from intake_audit.model.readings import Measured, Reading
 from intake_audit.model.records import Measurement, Origin
-from intake_audit.model.requests import FileRequest, IfNeeded, ListNames, Query, ReadFiles, ReadScripts, Request
+from intake_audit.model.requests import FileRequest, IfNeeded, Query, ReadNamed, Request
 from intake_audit.model.secrets import mask
 from intake_audit.sites import open_site
 from intake_audit.sites.scratch import sweep
 from intake_audit.sites.signals import ending_as_interrupt
 from intake_audit.sites.site import Access
 
-SAMPLE_MARKER = ".intake-audit-sample"
-_HOST_NAME_FILES = (ReadFiles("etc/hostname"), ReadFiles("proc/sys/kernel/hostname"))
-# Whatever the rules say, these tell which site it is.
-ALWAYS_ASKED: tuple[Request[Any], ...] = (ListNames(SAMPLE_MARKER), *_HOST_NAME_FILES)
 _NO_PROBE = Measured(
     reason=Reason.NO_PROBE, detail='The rule has no probe. Ask where the value can be seen, and add a "probe".'
 )
@@ -67,7 +63,7 @@ def _read_all(pipelines: Sequence[Pipeline], replies: Replies, advance: Callable
         requests = pipeline.probe.all_requests()
         for request in requests:
             seconds_for[request] = max(seconds_for.get(request, 0), pipeline.probe.timeout)
-        is_quick = all(isinstance(request, FileRequest | IfNeeded | ReadScripts) for request in requests)
+        is_quick = all(isinstance(request, FileRequest | IfNeeded | ReadNamed) for request in requests)
         (quick if is_quick else slow).append(pipeline)
     replies.ask(seconds_for)
     for group in (quick, slow):  # The files are read while the servers and commands work.
@@ -123,7 +119,7 @@ def _warnings(fields: Mapping[str, Measured]) -> Iterator[str]:
 def _host_names(replies: Replies, access: Access) -> tuple[str, ...]:
     site = replies.site
     names = [site.collected.host] if site.collected and site.collected.is_own_name else []
-    for request in () if site.is_obfuscated else _HOST_NAME_FILES:
+    for request in () if site.is_obfuscated else HOST_NAME_FILES:
         with suppress(Unmeasured), replies.paths.open(replies.paths.file(request.path)) as file:
             names += [line for line in file.read(1024).decode(errors="replace").splitlines() if line[:1] != "#"][:1]
     if site.container:  # It gets a new host name each time that it is made anew.

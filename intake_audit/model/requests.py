@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from intake_audit.model.places import At, Place
 from intake_audit.model.secrets import MASK, mask, mask_command
 
-Reply = TypeVar("Reply")
+Result = TypeVar("Result")
 
 
 class Matches(NamedTuple):
@@ -71,7 +71,7 @@ class Part(NamedTuple):
     words: tuple[str, ...] = ()
 
 
-class Request(Generic[Reply]):
+class Request(Generic[Result]):
     """As text, it is its line of the plan."""
 
     def place(self) -> Place:
@@ -79,7 +79,7 @@ class Request(Generic[Reply]):
 
 
 @dataclass(frozen=True)
-class FileRequest(Request[Reply]):
+class FileRequest(Request[Result]):
     path: str  # Or a glob.
     part: Part | None = field(default=None, compare=False, kw_only=True)
 
@@ -95,13 +95,20 @@ class ReadFiles(FileRequest[dict[str, str]]):
 
 
 @dataclass(frozen=True)
-class ReadScripts(Request[None]):
-    """The files that scheduled jobs start. Their paths are known only once the jobs have been read."""
+class ReadNamed(Request[None]):
+    """Files whose paths are known only once others have been read, such as the certificates that nginx names."""
 
-    part: Part
+    what: str
 
     def __str__(self) -> str:
-        return "read the scripts that scheduled jobs start"
+        return f"read {self.what}"
+
+
+@dataclass(frozen=True)
+class ReadScripts(ReadNamed):
+    """The scripts that scheduled jobs start, which the collector finds too."""
+
+    part: Part
 
 
 class ListNames(FileRequest[Matches]):

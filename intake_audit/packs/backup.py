@@ -5,18 +5,18 @@ from collections import defaultdict
 from datetime import timedelta
 from itertools import pairwise
 
+from intake_audit.linux import jobs
+from intake_audit.linux.ages import ages, ages_needs, usual_gap
 from intake_audit.model.messages import listed
-from intake_audit.packs import jobs
-from intake_audit.packs.ages import ages, ages_needs, usual_gap
-from intake_audit.packs.ready import CONFIGURED, GLOB, PATH, Ready, Source, about, source
-from intake_audit.packs.view import View, absent, unknown
+from intake_audit.ready.declaration import CONFIGURED, GLOB, PATH, Pack, Ready, Source, about, source, words_beside
+from intake_audit.ready.view import View, absent, unknown
 
 _USUAL = re.compile(r"backup|(?<!tcp)(?<!core)(?<!\bk)dump", re.IGNORECASE)
 # A job that only tidies, checks or lists the backups is none itself.
 _TIDIES = re.compile(r"\s*(?:\S*/)?(?:find|rm|tmpwatch|tmpreaper|du|ls|df|chown|chmod)\s[^;&|]*")
 
 
-@source(CONFIGURED, jobs.NEEDS)
+@source(CONFIGURED, jobs.scheduled)
 def _schedule(view: View) -> timedelta:
     wanted = re.compile(re.escape(view.given["match"]), re.IGNORECASE) if "match" in view.given else _USUAL
     by_command: dict[str, list[jobs.Job]] = defaultdict(list)
@@ -57,7 +57,7 @@ def _retention(view: View) -> timedelta:
 
 
 _FILES = {"files": GLOB.needed()}
-FIELDS = [
+_FIELDS = [
     Ready("schedule", about(10, "hours"), [_schedule], {"match": PATH._replace(example="pg_dump")}),
     Ready("interval", about(20, "hours"), [_interval], _FILES),
     Ready(
@@ -69,3 +69,4 @@ FIELDS = [
     ),
     Ready("retention", about(20, "days"), [_retention], _FILES),
 ]
+PACK = Pack("backup", "Backups, by their schedule and by their files", _FIELDS, words_beside(__file__))

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from intake_audit.formats.document import Placed, placed
+from intake_audit.linux import software
+from intake_audit.linux.servers import only_without
 from intake_audit.model.errors import NotAsked, Reason
-from intake_audit.packs import mysql, postgresql, software
-from intake_audit.packs.ready import (
+from intake_audit.packs import mysql, postgresql
+from intake_audit.ready.declaration import (
     CONFIGURED,
     NAME,
     NAMES,
@@ -14,14 +16,15 @@ from intake_audit.packs.ready import (
     RUNNING,
     VERSION,
     YES_OR_NO,
-    Need,
+    Pack,
     Parameter,
     Ready,
     Source,
     about,
+    words_beside,
 )
-from intake_audit.packs.servers import only_without
-from intake_audit.packs.view import Given, View, absent, unknown, unless_absent
+from intake_audit.ready.needs import Given, Need
+from intake_audit.ready.view import View, absent, unknown, unless_absent
 
 _PACKS = {"postgresql": postgresql, "mysql": mysql}
 _PACK_OF = {"postgresql": "postgresql", "postgres": "postgresql", "mysql": "mysql", "mariadb": "mysql"}
@@ -44,7 +47,8 @@ def _named_engine(view: View) -> str:
 
 def _sources(field: str, index: int) -> dict[str, Source]:
     return {
-        engine: next(one for one in pack.FIELDS if one.name == field).sources[index] for engine, pack in _PACKS.items()
+        engine: next(one for one in pack.PACK.fields if one.name == field).sources[index]
+        for engine, pack in _PACKS.items()
     }
 
 
@@ -118,7 +122,7 @@ def _is_any(_engine: str, count: int) -> bool:
 
 _INSTALLED: Need = list(map(software.needs_of, _SERVERS))
 _ENGINE = {"engine": Parameter("|".join(_PACK_OF), "postgresql")}
-FIELDS = [
+_FIELDS = [
     Ready(
         "engine",
         NAME,
@@ -141,3 +145,9 @@ FIELDS = [
     Ready("has_routines", YES_OR_NO, [_asked("routines", _is_any)], _ENGINE),
     Ready("has_tables_without_primary_key", YES_OR_NO, [_asked("tables_without_primary_key", _is_any)], _ENGINE),
 ]
+PACK = Pack(
+    "database",
+    "For a question that names no engine: the server whose URL is set. With both set, give `engine`",
+    _FIELDS,
+    words_beside(__file__),
+)

@@ -4,10 +4,11 @@ from datetime import timedelta
 
 from intake_audit.formats.logrotate import FREQUENCY
 from intake_audit.formats.unknowns import require_stated
+from intake_audit.linux.ages import ages, ages_needs, usual_gap
 from intake_audit.model.requests import ReadConfig
-from intake_audit.packs.ages import ages, ages_needs, usual_gap
-from intake_audit.packs.ready import CONFIGURED, GLOB, PATH, Ready, about, source
-from intake_audit.packs.view import Given, View, absent, unknown
+from intake_audit.ready.declaration import CONFIGURED, GLOB, PATH, Pack, Ready, about, source, words_beside
+from intake_audit.ready.needs import Given
+from intake_audit.ready.view import View, absent, unknown
 
 # As answers are read: a month is 30 days, and twelve of them are a year.
 _DAYS = {"daily": 1, "weekly": 7, "monthly": 30, "yearly": 365}
@@ -54,7 +55,7 @@ def _days(view: View) -> timedelta:
 
 
 _LOG = PATH._replace(example="/var/log/nginx/access.log").needed()
-FIELDS = [
+_FIELDS = [
     Ready(
         "retention",
         about(10, "days"),
@@ -63,3 +64,4 @@ FIELDS = [
     ),
     Ready("days", about(20, "days"), [_days], {"files": GLOB._replace(example="/var/log/nginx/access.log*").needed()}),
 ]
+PACK = Pack("logs", "How long logs are kept", _FIELDS, words_beside(__file__))

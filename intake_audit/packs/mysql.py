@@ -7,13 +7,13 @@ from functools import partial
 
 from intake_audit.formats.document import Placed, is_on, placed
 from intake_audit.formats.mysql import convention_of
+from intake_audit.linux import software, units
+from intake_audit.linux.servers import only_without, own_configs, require_some
 from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import At
 from intake_audit.model.requests import Query, ReadConfig
-from intake_audit.packs import software, units
-from intake_audit.packs.packages import PACKAGES
-from intake_audit.packs.ready import (
+from intake_audit.ready.declaration import (
     ANY,
     CONFIGURED,
     NAME,
@@ -24,16 +24,16 @@ from intake_audit.packs.ready import (
     VERSION,
     YES_OR_NO,
     ZONE,
-    Need,
+    Pack,
     Parameter,
     Ready,
     Source,
     about,
     source,
+    words_beside,
 )
-from intake_audit.packs.release import OS_RELEASE
-from intake_audit.packs.servers import only_without, own_configs, require_some
-from intake_audit.packs.view import Given, View, absent, require_no_secret, unknown
+from intake_audit.ready.needs import Given, Need
+from intake_audit.ready.view import View, absent, require_no_secret, unknown
 
 URL = "${INTAKE_MYSQL_URL}"
 _CONFIGS = ("etc/my.cnf", "etc/mysql/my.cnf")
@@ -169,8 +169,7 @@ _FILES: Need = (
     _variables_query("port"),
     [ReadConfig(path, "mysql") for path in _CONFIGS],
     _OVERRIDES,
-    PACKAGES,
-    OS_RELEASE,
+    software.RELEASE_NEEDS,
 )
 
 
@@ -199,7 +198,7 @@ def _version(view: View) -> str:
 
 
 @source(None, software.needs_of("mysql"), software.needs_of("mariadb"))
-def installed(view: View) -> list[Placed]:
+def _installed(view: View) -> list[Placed]:
     only_without(view, URL)
     marias = [placed(f"{version}-MariaDB", version.place) for version in software.versions_of(view, "mariadb")]
     return marias + software.versions_of(view, "mysql")
@@ -293,8 +292,8 @@ def _replication(view: View) -> bool:
     return True
 
 
-FIELDS = [
-    Ready("version", VERSION, [_version, installed]),
+_FIELDS = [
+    Ready("version", VERSION, [_version, _installed]),
     Ready("port", NUMBER, _both("port", "3306")),
     Ready("max_connections", NUMBER, _both("max_connections", "151")),
     Ready("buffer_pool_size", about(10, "MB"), _both("innodb_buffer_pool_size")),
@@ -333,3 +332,9 @@ FIELDS = [
         {"name": Parameter(r"[A-Za-z][\w-]*", "wait_timeout", required=True)},
     ),
 ]
+PACK = Pack(
+    "mysql",
+    "MySQL or MariaDB: the server at `${INTAKE_MYSQL_URL}`, and its option files",
+    _FIELDS,
+    words_beside(__file__),
+)

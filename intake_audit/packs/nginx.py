@@ -8,10 +8,11 @@ from functools import partial
 from typing import NamedTuple
 
 from intake_audit.formats.document import Placed, placed
+from intake_audit.formats.includes import literal
 from intake_audit.formats.nginx import Directive, default_of, meaning_of, set_in
 from intake_audit.formats.unknowns import require_stated
-from intake_audit.model.requests import ReadConfig
-from intake_audit.packs.ready import (
+from intake_audit.model.requests import ReadConfig, ReadNamed
+from intake_audit.ready.declaration import (
     ANY,
     CONFIGURED,
     NAME,
@@ -19,19 +20,22 @@ from intake_audit.packs.ready import (
     NUMBERS,
     PATH,
     WORD,
-    Need,
+    Pack,
     Parameter,
     Ready,
     Source,
     about,
     source,
+    words_beside,
 )
-from intake_audit.packs.view import Given, View, absent, require_no_secret, unknown
+from intake_audit.ready.needs import Given, Need
+from intake_audit.ready.view import View, absent, require_no_secret, unknown
 
 _CONFIGS = (
     *("etc/nginx/nginx.conf", "usr/local/nginx/conf/nginx.conf", "usr/local/etc/nginx/nginx.conf"),
     "usr/local/openresty/nginx/conf/nginx.conf",
 )
+CERTIFICATES = ReadNamed("the certificates that nginx's config names")
 _MOST_PORTS = 2000
 _REDIRECT = re.compile(r"30[12378] |444|404$|https?://")
 
@@ -220,7 +224,10 @@ def certificates(view: View) -> list[str]:
     ]
     if not values or any("$" in value for value in values):
         raise absent('nginx names no one certificate file. Give a "file" or an "address".')
-    return list(dict.fromkeys(posixpath.join(posixpath.dirname(_config_path(view)), value) for value in values))
+    paths = list(dict.fromkeys(posixpath.join(posixpath.dirname(_config_path(view)), value) for value in values))
+    for path in paths:
+        view.follow(CERTIFICATES, literal(path))
+    return paths
 
 
 @source(CONFIGURED, configs)
@@ -263,9 +270,9 @@ _WHERE = {
     "server": Parameter(r"[\w*.-]+", "shop.example"),
     "location": Parameter(r"/\S*", "/api/upload"),
 }
-FIELDS = [
+_FIELDS = [
     Ready("ports", NUMBERS, [_ports], _WHERE),
-    Ready("server_names", NAMES, [_server_names], _WHERE),
+    Ready("server_names", NAMES, [_server_names], _WHERE, identifies=True),
     Ready("workers", NAME, [_workers], _WHERE),
     Ready("tls_versions", NAMES, [_tls_versions], _WHERE),
     Ready(
@@ -276,3 +283,6 @@ FIELDS = [
     ),
     Ready("setting", ANY, [_any_setting], {"name": WORD._replace(example="keepalive_timeout").needed()} | _WHERE),
 ]
+PACK = Pack(
+    "nginx", "nginx, from its config files. `server` and `location` narrow each field", _FIELDS, words_beside(__file__)
+)

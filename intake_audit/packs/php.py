@@ -2,11 +2,12 @@
 
 from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
+from intake_audit.linux.packages import has_dpkg, installed, is_installed
 from intake_audit.model.places import Place
 from intake_audit.model.requests import ReadConfig
-from intake_audit.packs.packages import PACKAGES, installed
-from intake_audit.packs.ready import ANY, CONFIGURED, WORD, Parameter, Ready, source
-from intake_audit.packs.view import Given, View, absent
+from intake_audit.ready.declaration import ANY, CONFIGURED, WORD, Pack, Parameter, Ready, source, words_beside
+from intake_audit.ready.needs import Given
+from intake_audit.ready.view import View, absent
 
 _BY_SAPI = ("etc/php/*/{}/php.ini", "etc/php[0-9]*/{}/php.ini")
 _SHARED = ("etc/php.ini", "etc/php[0-9]*/php.ini", "etc/opt/r*/*php*/php.ini", "usr/local/etc/php/php.ini")
@@ -43,13 +44,12 @@ def _still_installed(view: View, paths: list[str]) -> list[str]:
         return f"libapache2-mod-php{version}" if sapi == "apache2" else f"php{version}-{sapi}"
 
     with view.if_collected():
-        if len(paths) > 1 and view.shows(PACKAGES[0]) and all(path.startswith("etc/php/") for path in paths):
-            packages = installed(view.aside())
-            return [path for path in paths if package_of(path) in packages] or paths
+        if len(paths) > 1 and has_dpkg(view) and all(path.startswith("etc/php/") for path in paths):
+            return [path for path in paths if is_installed(view, package_of(path))] or paths
     return paths
 
 
-@source(CONFIGURED, lambda given: [ReadConfig(pattern, "php") for pattern in _patterns(given)], PACKAGES[0])
+@source(CONFIGURED, lambda given: [ReadConfig(pattern, "php") for pattern in _patterns(given)], installed)
 def _setting(view: View) -> list[Placed]:
     """Without a sapi, the command line's own file has no say beside a web server's. All the others must agree."""
     name = view.given["name"]
@@ -64,4 +64,5 @@ def _setting(view: View) -> list[Placed]:
 
 _NAME = WORD._replace(example="memory_limit").needed()
 _SAPI = Parameter(r"[a-z\d]+", "fpm")
-FIELDS = [Ready("setting", ANY, [_setting], {"name": _NAME, "sapi": _SAPI})]
+_FIELDS = [Ready("setting", ANY, [_setting], {"name": _NAME, "sapi": _SAPI})]
+PACK = Pack("php", "PHP", _FIELDS, words_beside(__file__))

@@ -7,12 +7,13 @@ from functools import partial
 from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
 from intake_audit.formats.postgresql import convention_of
+from intake_audit.linux import software, units
+from intake_audit.linux.servers import only_without, own_configs, require_some
 from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.errors import NotAsked, Reason, Unmeasured
 from intake_audit.model.places import At
-from intake_audit.model.requests import Query, ReadConfig
-from intake_audit.packs import software, units
-from intake_audit.packs.ready import (
+from intake_audit.model.requests import Query, ReadConfig, ReadNamed
+from intake_audit.ready.declaration import (
     ANY,
     CONFIGURED,
     NAME,
@@ -23,15 +24,16 @@ from intake_audit.packs.ready import (
     WORD,
     YES_OR_NO,
     ZONE,
-    Need,
+    Pack,
     Parameter,
     Ready,
     Source,
     about,
     source,
+    words_beside,
 )
-from intake_audit.packs.servers import only_without, own_configs, require_some
-from intake_audit.packs.view import Given, View, absent, require_no_secret, unknown
+from intake_audit.ready.needs import Given, Need
+from intake_audit.ready.view import View, absent, require_no_secret, unknown
 
 URL = "${INTAKE_POSTGRESQL_URL}"
 _CONFIGS = (
@@ -76,6 +78,7 @@ _SHORT_OPTIONS = {
     "shared_buffers": r"|-B\s*\d",
 }
 _WHERE_IT_IS = Query(URL, "select name, setting from pg_settings where name in ('config_file', 'port')")
+_ITS_OWN = ReadNamed("the config file that the running PostgreSQL server names, and any that it includes")
 _OUR_SESSIONS = ("global", "database", "user", "database user", "client", "session")
 
 
@@ -146,7 +149,7 @@ def _paths(view: View) -> list[str]:
     if not view.is_named(URL):
         return require_some(view.files(*_CONFIGS), "PostgreSQL")
     where = {name: setting for name, setting in aside.rows(_WHERE_IT_IS)}  # noqa: C416 - the rows are lists
-    if where.get("config_file") and view.files(literal(where["config_file"])):
+    if where.get("config_file") and view.files(view.follow(_ITS_OWN, literal(where["config_file"]))):
         return [where["config_file"]]
     return own_configs(
         view.files(*_CONFIGS), "", where["port"], lambda path: aside.setting(path, "postgresql", "port", "5432")[0]
@@ -169,7 +172,7 @@ def _in_files(view: View, name: str, default: str | None) -> list[Placed]:
     return values
 
 
-_FILES: Need = (_WHERE_IT_IS, [ReadConfig(pattern, "postgresql") for pattern in _CONFIGS], _OVERRIDES)
+_FILES: Need = (_WHERE_IT_IS, [ReadConfig(pattern, "postgresql") for pattern in _CONFIGS], _OVERRIDES, _ITS_OWN)
 
 
 def _both(name: str, default: str | None = None) -> list[Source]:
@@ -255,7 +258,7 @@ _USERS = _asked(
 )
 _EXTENSIONS = _asked("select extname from pg_extension where extname <> 'plpgsql' order by 1", "pg_extension")
 _NAME = Parameter(r"[A-Za-z_][\w.]*", "statement_timeout", required=True)
-FIELDS = [
+_FIELDS = [
     Ready("version", VERSION, [_VERSION, _installed]),
     Ready("port", NUMBER, _both("port", "5432")),
     Ready("max_connections", NUMBER, _both("max_connections", "100")),
@@ -280,3 +283,9 @@ FIELDS = [
         {"name": _NAME, "role": WORD._replace(example="app"), "database": WORD._replace(example="shop")},
     ),
 ]
+PACK = Pack(
+    "postgresql",
+    "PostgreSQL: the server at `${INTAKE_POSTGRESQL_URL}`, and its config files",
+    _FIELDS,
+    words_beside(__file__),
+)

@@ -5,11 +5,11 @@ from functools import partial
 
 from intake_audit.formats.document import Placed, is_on, placed
 from intake_audit.formats.includes import literal
+from intake_audit.linux import software, units
+from intake_audit.linux.servers import only_without, own_configs, require_some
 from intake_audit.measure.steps.stream import Bytes
-from intake_audit.model.requests import Query, ReadConfig
-from intake_audit.packs import software, units
-from intake_audit.packs.packages import PACKAGES
-from intake_audit.packs.ready import (
+from intake_audit.model.requests import Query, ReadConfig, ReadNamed
+from intake_audit.ready.declaration import (
     CONFIGURED,
     NAME,
     NUMBER,
@@ -17,14 +17,15 @@ from intake_audit.packs.ready import (
     RUNNING,
     VERSION,
     YES_OR_NO,
-    Need,
+    Pack,
     Ready,
     Source,
     about,
     source,
+    words_beside,
 )
-from intake_audit.packs.servers import only_without, own_configs, require_some
-from intake_audit.packs.view import Given, View, absent, unless_absent
+from intake_audit.ready.needs import Given, Need
+from intake_audit.ready.view import View, absent, unless_absent
 
 _URL = "${INTAKE_REDIS_URL}"
 _INFO = Query(_URL, "INFO")
@@ -33,11 +34,12 @@ _CONFIGS = (
     *("etc/redis/redis.conf", "etc/redis.conf", "etc/valkey/valkey.conf", "etc/redis/[0-9]*.conf"),
     *("etc/redis/default.conf", "etc/redis6/redis6.conf", "usr/local/etc/redis/redis.conf"),
 )
+_ITS_OWN = ReadNamed("the config file that the running Redis server names, and any that it includes")
 _OVERRIDES = units.overrides_of("redis", "valkey")
 
 
 def _info(view: View, *keys: str, default: str | None = None) -> str:
-    """INFO answers also where a provider has taken CONFIG away. Valkey has its own names for some keys."""
+    """From lines such as `tcp_port:6379`, which come also where CONFIG is blocked. Valkey renamed some keys."""
     info = dict(line.split(":", 1) for line in view.column(_INFO) if ":" in line)
     value = next((info[key] for key in keys if key in info), default)
     if value is None:
@@ -47,7 +49,7 @@ def _info(view: View, *keys: str, default: str | None = None) -> str:
 
 def _configs(given: Given) -> Need:
     paths = [given["config"]] if "config" in given else _CONFIGS
-    return _INFO, [ReadConfig(path, "redis") for path in paths], _OVERRIDES
+    return _INFO, [ReadConfig(path, "redis") for path in paths], _OVERRIDES, _ITS_OWN
 
 
 def _port_in(view: View, path: str) -> Placed:
@@ -63,7 +65,7 @@ def _paths(view: View) -> list[str]:
     if not view.is_named(_URL):
         return require_some(paths, "Redis")
     named = _info(aside, "config_file", default="")
-    named = named if named and view.files(literal(named)) else ""
+    named = named if named and view.files(view.follow(_ITS_OWN, literal(named))) else ""
     return own_configs(paths, named, _info(aside, "tcp_port"), partial(_port_in, aside))
 
 
@@ -114,7 +116,7 @@ def _configured_mode(view: View, path: str) -> Placed:
 
 
 _CONFIG = {"config": PATH._replace(example="/etc/redis/redis.conf")}
-FIELDS = [
+_FIELDS = [
     Ready(
         "version",
         VERSION,
@@ -133,7 +135,7 @@ FIELDS = [
     Ready(
         "persistence",
         YES_OR_NO,
-        [_persistence, _configured("save|appendonly", _configured_persistence, PACKAGES)],
+        [_persistence, _configured("save|appendonly", _configured_persistence, software.RELEASE_NEEDS)],
         _CONFIG,
     ),
     Ready(
@@ -146,3 +148,9 @@ FIELDS = [
         _CONFIG,
     ),
 ]
+PACK = Pack(
+    "redis",
+    "Redis or Valkey: the server at `${INTAKE_REDIS_URL}`, and its config file",
+    _FIELDS,
+    words_beside(__file__),
+)

@@ -5,13 +5,23 @@ import re
 
 from intake_audit.formats.document import Placed
 from intake_audit.formats.includes import literal
+from intake_audit.linux import units
 from intake_audit.model.places import Place
 from intake_audit.model.requests import Run
-from intake_audit.packs import units
-from intake_audit.packs.ready import ANY, CONFIGURED, RUNNING, WORD, YES_OR_NO, Need, Parameter, Ready, source
-from intake_audit.packs.view import Given, View, absent, names, program, unknown
-
-_INVOCATIONS = "run/systemd/units/invocation:*"
+from intake_audit.ready.declaration import (
+    ANY,
+    CONFIGURED,
+    RUNNING,
+    WORD,
+    YES_OR_NO,
+    Pack,
+    Parameter,
+    Ready,
+    source,
+    words_beside,
+)
+from intake_audit.ready.needs import Given, Need, names, program
+from intake_audit.ready.view import View, absent, unknown
 
 
 def _unit(given: Given) -> Need:
@@ -30,7 +40,7 @@ def _socket_of(name: str) -> str:
 
 
 def _require_known(view: View) -> str | None:
-    """A name that the site does not know may be a slip, so it is never a no. Gives the unit's file, if it has one."""
+    """Gives the unit's file. Raises for a name that the site lacks: "ngnix" is a slip, and no stopped service."""
     unit = view.given["unit"]
     path = units.main_file(view, unit)
     if not path and not view.exists(f"etc/init.d/{unit.removesuffix('.service')}"):
@@ -38,17 +48,12 @@ def _require_known(view: View) -> str | None:
     return path
 
 
-@source(RUNNING, _unit, names(_INVOCATIONS, "run/openrc/started/*"))
+@source(RUNNING, _unit, units.active_units)
 def _running(view: View) -> bool:
-    """systemd keeps a link for each unit that is active, and so does OpenRC."""
     name = units.real_name(view, view.given["unit"])
-    active = view.glob(_INVOCATIONS, "run/openrc/started/*")
-    if not active:
-        raise absent("The site's run folder does not show which services run.")
-    own = [
-        path for path in active if re.sub(".*[/:]", "", path) in (name, _socket_of(name), name.removesuffix(".service"))
-    ]
-    view.places.append(Place(own[0] if own else posixpath.dirname(active[0])))
+    active = units.active_units(view)
+    own = [unit.path for unit in active if unit.name in (name, _socket_of(name))]
+    view.places.append(Place(own[0] if own else posixpath.dirname(active[0].path)))
     if not own:
         _require_known(view)
     return bool(own)
@@ -106,8 +111,9 @@ def _setting(view: View) -> list[Placed]:
 
 
 _UNIT = {"unit": Parameter(r"\w[\w.@:\\-]*", "nginx", required=True)}
-FIELDS = [
+_FIELDS = [
     Ready("running", YES_OR_NO, [_running, _running_by_program], _UNIT),
     Ready("enabled", YES_OR_NO, [_enabled], _UNIT),
     Ready("setting", ANY, [_setting], _UNIT | {"key": WORD._replace(example="LimitNOFILE").needed()}),
 ]
+PACK = Pack("service", "One service, under systemd, OpenRC or SysV init", _FIELDS, words_beside(__file__))

@@ -1,88 +1,16 @@
 """Installed software, by its package or by the name that people know it by."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from intake_audit.formats.document import Placed, placed
-from intake_audit.formats.includes import literal
-from intake_audit.model.errors import Reason, Unmeasured
+from intake_audit.linux import units
+from intake_audit.linux.packages import installed
+from intake_audit.linux.release import OS_RELEASE
+from intake_audit.linux.software import KNOWN, known_as, needs_of, packaged_versions, places_by_hand, versions_of
 from intake_audit.model.places import Place
-from intake_audit.packs import units
-from intake_audit.packs.packages import PACKAGES, installed
-from intake_audit.packs.ready import NAME, VERSION, YES_OR_NO, Need, Parameter, Ready, source
-from intake_audit.packs.release import OS_RELEASE, distribution
-from intake_audit.packs.view import View, absent, names, unknown, unless_absent
+from intake_audit.ready.declaration import NAME, VERSION, YES_OR_NO, Pack, Parameter, Ready, source, words_beside
+from intake_audit.ready.view import View, absent, unknown
 
-
-class Known(NamedTuple):
-    packages: str  # A pattern. It leaves out the empty packages, whose version is not the program's.
-    programs: str = ""  # What it is called where it was installed by hand.
-    else_packages: str = ""  # Those that hold the program on RHEL or Alpine, and are empty ones on Debian.
-    stated_in: Mapping[str, str] = {}  # Files of an installation by hand, each with the pattern of its version.
-    on_alpine: str = ""  # Those that are the server there, and only its client on RHEL.
-    on_suse: str = ""
-
-
-KNOWN = {
-    "java": Known(
-        r"openjdk-?\d+-j(?:re|dk)(?:-headless)?|java-[\d._]+-(?:openjdk|amazon-corretto|ibm)(?:-headless|-jdk)?"
-        r"|(?:temurin|zulu|msopenjdk|jdk|jre)-?[\d.]+(?:-j(?:re|dk))?(?:-headless)?",
-        "java jdk",
-        "",
-        dict.fromkeys(("usr/java/*/release", "opt/j[adr]*/release", "opt/java/*/release"), 'JAVA_VERSION="(.+)"'),
-    ),
-    "php": Known(
-        r"php\d\.\d+-(?:cli|fpm|cgi|common)|libapache2-mod-php\d\.\d+|php\d+(?:-php)?-(?:cli|fpm|common)|php[78]\d?",
-        "php",
-        "php-(?:cli|fpm)",
-        {"usr/local/include/php/main/php_version.h": '#define PHP_VERSION "(.+)"'},
-    ),
-    "python": Known(
-        r"python[23]\.\d+(?:-minimal)?",
-        "python3 python",
-        r"(?:platform-)?python[23]?\d*",
-        {"usr/local/include/python*/patchlevel.h": r'#define PY_VERSION\s+"(.+)"'},
-    ),
-    "node": Known(r"nodejs\d*|nodejs-current", "node"),
-    "docker": Known(r"docker(?:-ce|-ee|-engine|\.io)|moby-engine", "dockerd docker", "docker"),
-    "git": Known("git|git-core", "git"),
-    "nginx": Known("nginx(?:-core|-light|-full|-extras|-plus)?", "nginx"),
-    "apache": Known("apache2|httpd|httpd-core|httpd24(?:-httpd)?", "apache2 httpd apache"),
-    "caddy": Known("caddy", "caddy"),
-    "lighttpd": Known("lighttpd", "lighttpd"),
-    "openresty": Known("openresty", "openresty"),
-    "litespeed": Known("openlitespeed", "lsws"),
-    "tomcat": Known(r"tomcat\d*", "tomcat apache-tomcat"),
-    "mongodb": Known("mongodb(?:-org|-enterprise)?-server|percona-server-mongodb-server", "mongod", "mongodb"),
-    "elasticsearch": Known("elasticsearch(?:-oss)?", "elasticsearch"),
-    "postgresql": Known(r"postgresql-\d[\d.]*|postgresql\d*-server", "postgres pgsql", on_alpine=r"postgresql\d*"),
-    "mariadb": Known(
-        r"(?i:mariadb)[\d.]*-server(?:-core)?(?:-[\d.]+)?", "mariadbd", on_alpine="mariadb", on_suse="mariadb"
-    ),
-    "mysql": Known(
-        r"mysql-(?:community-|commercial-)?server(?:-core|-core-[\d.]+|-[\d.]+)|percona-server-server",
-        "mysqld mysql",
-        r"mysql[\d.]*-(?:community-)?server",
-    ),
-    "sql server": Known("mssql-server", "mssql"),
-    "redis": Known("redis-server|valkey-server", "redis-server", r"redis\d*|valkey"),
-    "openssh": Known("openssh-server", "sshd"),
-}
-_OTHER_NAMES = {
-    "nodejs": "node",
-    "node.js": "node",
-    "httpd": "apache",
-    "apache2": "apache",
-    "python3": "python",
-    "jdk": "java",
-    "jre": "java",
-    "openjdk": "java",
-    "postgres": "postgresql",
-    "mongo": "mongodb",
-}
-_COLLECTION = r"rh-[a-z]+\d+-"  # Red Hat's Software Collections: rh-postgresql12-postgresql-server.
-_BY_HAND = ("usr/local/bin/{}", "usr/local/sbin/{}", "usr/local/{}*", "opt/{}*", "snap/{}")
 _WEB_SERVERS = {
     "nginx": "nginx",
     "apache": "apache2 httpd",
@@ -91,69 +19,6 @@ _WEB_SERVERS = {
     "openresty": "openresty",
     "litespeed": "lsws",
 }
-
-
-def _known(name: str) -> Known:
-    return KNOWN.get(_OTHER_NAMES.get(name.lower(), name.lower())) or Known(re.escape(name), literal(name))
-
-
-def _by_hand(known: Known) -> list[str]:
-    return [place.format(name) for name in known.programs.split() for place in _BY_HAND]
-
-
-def needs_of(name: str) -> Need:
-    return PACKAGES, OS_RELEASE, names(*_by_hand(_known(name))), list(_known(name).stated_in)
-
-
-def _packaged(view: View, known: Known) -> list[Placed]:
-    packages = installed(view)
-    database = view.places[-1].name
-    others = [] if "dpkg" in database else [known.else_packages, known.on_alpine if "apk" in database else ""]
-    with view.if_collected():
-        others += [known.on_suse] if known.on_suse and re.search("sles|suse", distribution(view)[0]) else []
-    pattern = f"(?:{_COLLECTION})?(?:{'|'.join([known.packages, *others])})"
-    return [version for name, versions in packages.items() if re.fullmatch(pattern, name) for version in versions]
-
-
-def _java(version: Placed) -> Placed:
-    """Alpine and Corretto write Java 8's update 392 as 8.392.08."""
-    return placed(re.sub(r"^8\.(\d{2,3})\.\d+.*", r"8u\1", version), version.place)
-
-
-def versions_of(view: View, name: str) -> list[Placed]:
-    known = _known(name)
-    stated = [
-        placed(version, Place(path))
-        for pattern, line in known.stated_in.items()
-        for path in view.files(pattern)
-        for version in re.findall(line, view.text(path))
-    ]
-    try:
-        packaged = _packaged(view, known)
-    except Unmeasured as error:
-        if not stated or error.reason != Reason.NOT_FOUND:
-            raise
-        packaged = []
-    by_hand = (
-        [path for path in view.glob(*_by_hand(known)) if view.is_folder(path) or not view.link(path)]
-        if not view.replies.site.is_partial
-        else []
-    )
-    if by_hand and not stated and not (packaged and by_hand[0].startswith("opt/")):
-        raise unknown(
-            f"{by_hand[0]} was installed without a package, so its version is not known. Use a command probe."
-        )
-    if name.lower() == "python3":
-        return [version for version in packaged + stated if version.startswith("3")]
-    return list(map(_java, packaged + stated)) if known is KNOWN["java"] else packaged + stated
-
-
-def release_of(view: View, name: str) -> tuple[int, ...]:
-    """For a default that depends on it: (10, 11) of MariaDB 10.11.6. It is empty unless just one is installed."""
-    with view.if_collected(), unless_absent():
-        found = {tuple(map(int, re.findall(r"\d+", one)[:2])) for one in _packaged(view.aside(), KNOWN[name])}
-        return found.pop() if len(found) == 1 else ()
-    return ()
 
 
 @source(None, lambda given: needs_of(given["name"]))
@@ -169,24 +34,23 @@ def _version(view: View) -> list[Placed]:
 @source(None, lambda given: needs_of(given["name"]))
 def _installed(view: View) -> bool:
     name = view.given["name"]
-    known = _known(view.given["name"])
-    if _packaged(view, known):
+    known = known_as(view.given["name"])
+    if packaged_versions(view, known):
         return True
-    if by_hand := view.glob(*_by_hand(known), *known.stated_in):
+    if by_hand := view.glob(*places_by_hand(known), *known.stated_in):
         view.places[:] = [Place(by_hand[0])]
         return True
-    alike = [
-        other for other in installed(view) if re.fullmatch(rf"(?i){re.escape(name)}(?:[\d.]*|ql|d|-server|-ce)", other)
-    ]
+    similar = re.compile(rf"(?i){re.escape(name)}(?:[\d.]*|ql|d|-server|-ce)")
+    alike = [package.name for package in installed(view) if similar.fullmatch(package.name)]
     if alike and known not in KNOWN.values():
         raise unknown(f"No package is named {name}, but {alike[0]} is installed. Name the package exactly.")
     return False
 
 
-@source(None, PACKAGES, units.WANTED)
+@source(None, installed, OS_RELEASE, units.WANTED)
 def _web_server(view: View) -> list[str]:
     """PHP's packages often bring Apache along, so of several, the one that starts at boot counts."""
-    present = {name: found[0].place for name in _WEB_SERVERS if (found := _packaged(view, KNOWN[name]))}
+    present = {name: found[0].place for name in _WEB_SERVERS if (found := packaged_versions(view, KNOWN[name]))}
     if not present:
         raise absent(f"None of {', '.join(_WEB_SERVERS)} is installed as a package.")
     enabled = [
@@ -194,7 +58,9 @@ def _web_server(view: View) -> list[str]:
         for name in present
         if len(present) > 1 and any(units.is_wanted(view, unit) for unit in _WEB_SERVERS[name].split())
     ]
-    view.note_release(lambda aside: [one for name in enabled or present for one in _packaged(aside, KNOWN[name])])
+    view.note_release(
+        lambda aside: [one for name in enabled or present for one in packaged_versions(aside, KNOWN[name])]
+    )
     return [placed(name, present[name]) for name in enabled or present]
 
 
@@ -207,9 +73,10 @@ def _web_server_version(view: View) -> list[Placed]:
 
 
 _NAME = {"name": Parameter(r"\w[\w.+ -]*", "php", required=True)}
-FIELDS = [
+_FIELDS = [
     Ready("version", VERSION, [_version], _NAME),
     Ready("installed", YES_OR_NO, [_installed], _NAME),
     Ready("web_server", NAME, [_web_server]),
     Ready("web_server_version", VERSION, [_web_server_version]),
 ]
+PACK = Pack("software", "Installed software, from the database of dpkg, rpm or apk", _FIELDS, words_beside(__file__))

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from intake_audit.formats.document import Placed, is_on, placed
+from intake_audit.linux import units
+from intake_audit.linux.accounts import groups
+from intake_audit.linux.release import OS_RELEASE, RED_HAT_FAMILY, distribution
 from intake_audit.model.requests import ReadConfig
-from intake_audit.packs import units
-from intake_audit.packs.linux.accounts import groups
-from intake_audit.packs.ready import CONFIGURED, NAME, NUMBERS, PATH, YES_OR_NO, Need, Ready, source
-from intake_audit.packs.release import OS_RELEASE, RED_HAT_FAMILY, distribution
-from intake_audit.packs.view import Given, View, names, unknown
+from intake_audit.ready.declaration import CONFIGURED, NAME, NUMBERS, PATH, YES_OR_NO, Pack, Ready, source, words_beside
+from intake_audit.ready.needs import Given, Need, names
+from intake_audit.ready.view import View, unknown
 
 _CONFIGS = ("etc/ssh/sshd_config", "usr/etc/ssh/sshd_config")
 _SOCKETS = ("ssh.socket", "sshd.socket")
@@ -82,7 +83,7 @@ def _lets_root_in(view: View, key: str, its_names: Callable[[], set[str]]) -> bo
     return True
 
 
-@source(CONFIGURED, _configs, OS_RELEASE, "etc/group", "etc/passwd")
+@source(CONFIGURED, _configs, OS_RELEASE, groups)
 def _root_login(view: View) -> str:
     def roots_groups() -> set[str]:
         return {name for name, members in groups(view.aside()).items() if "root" in members}
@@ -143,8 +144,9 @@ def _password_login(view: View) -> bool | str:
 
 
 _CONFIG = {"config": PATH._replace(example="/etc/ssh/sshd_config")}
-FIELDS = [
+_FIELDS = [
     Ready("ports", NUMBERS, [_ports], _CONFIG),
     Ready("root_login", NAME, [_root_login], _CONFIG),
     Ready("password_login", YES_OR_NO, [_password_login], _CONFIG),
 ]
+PACK = Pack("sshd", "OpenSSH's server", _FIELDS, words_beside(__file__))

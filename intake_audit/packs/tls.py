@@ -9,14 +9,27 @@ from intake_audit.model.messages import install_hint, listed
 from intake_audit.model.places import At, Place
 from intake_audit.model.requests import Handshake
 from intake_audit.packs import nginx
-from intake_audit.packs.ready import CONFIGURED, DATE, NAME, NAMES, PATH, RUNNING, Need, Parameter, Ready, Source
-from intake_audit.packs.view import Given, View, absent, unknown, unreadable
+from intake_audit.ready.declaration import (
+    CONFIGURED,
+    DATE,
+    NAME,
+    NAMES,
+    PATH,
+    RUNNING,
+    Pack,
+    Parameter,
+    Ready,
+    Source,
+    words_beside,
+)
+from intake_audit.ready.needs import Given, Need
+from intake_audit.ready.view import View, absent, unknown, unreadable
 
 _VERSIONS = ("1.0", "1.1", "1.2", "1.3")
 
 
 def _certificate_needs(given: Given) -> Need:
-    return given.get("file") or (() if "address" in given else nginx.configs(given))
+    return given.get("file") or (() if "address" in given else (nginx.configs(given), nginx.CERTIFICATES))
 
 
 def _served_needs(given: Given) -> Need:
@@ -40,7 +53,7 @@ def _served(view: View) -> Any:
         raise NotAsked(Reason.NOT_FOUND, 'No "address" is given, so no server was asked.')
     request = Handshake(view.given["address"])
     view.places.append(request.place())
-    certificate = view.replies.to(request).certificate
+    certificate = view.ask(request).certificate
     if not certificate:
         raise Unmeasured(Reason.UNREACHABLE, f"{request.address} did not finish a TLS handshake. Check the port.")
     return _parsed(certificate, request.address)
@@ -50,7 +63,7 @@ def _stored(view: View) -> Any:
     if "address" in view.given and "file" not in view.given:
         raise NotAsked(Reason.NOT_FOUND, 'No "file" is given.')
     paths = [view.given["file"]] if "file" in view.given else nginx.certificates(view.aside())
-    if len({view.replies.paths.file(path) for path in paths}) > 1:
+    if len({found.real if (found := view.find(path)) else path for path in paths}) > 1:
         raise unknown(f'nginx has several certificates: {listed(paths, 3)}. Name one as "file".')
     return _parsed(view.content(paths[0]), paths[0])
 
@@ -88,7 +101,7 @@ def _accepted(view: View) -> Iterator[str]:
     view.places.append(Place(view.given["address"]))
     any_accepted = False
     for request in _handshakes(view.given):
-        if view.replies.to(request).accepted:
+        if view.ask(request).accepted:
             any_accepted = True
             yield request.version or ""
     if not any_accepted:
@@ -97,9 +110,9 @@ def _accepted(view: View) -> Iterator[str]:
 
 _ADDRESS = Parameter(r"(?:https://)?(?:\w[\w.-]*|\[[\da-fA-F:]+\])(?::\d{1,5})?/?", "shop.example:443")
 _EITHER = {"file": PATH._replace(example="/etc/ssl/shop.pem"), "address": _ADDRESS}
-FIELDS = [
+_FIELDS = [
     Ready("expiry", DATE, _of_certificate(_expiry), _EITHER),
-    Ready("names", NAMES, _of_certificate(_names), _EITHER),
+    Ready("names", NAMES, _of_certificate(_names), _EITHER, identifies=True),
     Ready(
         "versions",
         NAMES,
@@ -113,3 +126,4 @@ FIELDS = [
         {"address": _ADDRESS.needed()},
     ),
 ]
+PACK = Pack("tls", "Certificates and TLS versions", _FIELDS, words_beside(__file__))

@@ -12,7 +12,7 @@ from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERI
 from intake_audit.reports.letter import Letter
 from intake_audit.reports.outcome import Outcome
 from intake_audit.reports.rendering import render
-from intake_audit.reports.rows import Row, anchor, change_row, drift_first, site_name, waiver_text, when
+from intake_audit.reports.rows import ReportRow, anchor, change_row, drift_first, site_name, waiver_text, when
 from intake_audit.runs.history import LETTERS
 
 PAGE = "intake_report.html"
@@ -34,9 +34,9 @@ def headline(summary: Mapping[str, int], lang: str) -> str:
     return " ".join(words[part][count != 1].format(count, total) for part, count in counts.items() if count)
 
 
-def _by_section(rows: list[Row]) -> dict[str, list[Row]]:
+def _by_section(rows: list[ReportRow]) -> dict[str, list[ReportRow]]:
     """The sections come in the rules' order, and in each the mismatches come first."""
-    sections: dict[str, list[Row]] = {}
+    sections: dict[str, list[ReportRow]] = {}
     for row in rows:
         sections.setdefault(row.check.rule.section or "", []).append(row)
     for own in sections.values():
@@ -44,7 +44,7 @@ def _by_section(rows: list[Row]) -> dict[str, list[Row]]:
     return dict(sorted(sections.items(), key=lambda item: not item[0]))
 
 
-def render_reports(outcome: Outcome, rows: list[Row], letter: Letter) -> dict[str, bytes]:
+def render_reports(outcome: Outcome, rows: list[ReportRow], letter: Letter) -> dict[str, bytes]:
     audit = outcome.audit
     lang = outcome.audit.lang
     words = words_for(lang)

@@ -19,7 +19,7 @@ from intake_audit.reports.rows import anchor
 from intake_audit.runs.changes import comparable
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     verdict: str
     fact: Json
     rule: Mapping[str, Json]
@@ -32,7 +32,7 @@ class SiteResult(NamedTuple):
     summary: Mapping[str, int] | None = None
     error: str | None = None
     failure: str | None = None
-    cells: Mapping[str, Cell] = {}
+    cells: Mapping[str, GridCell] = {}
     changes: int = 0
     notes: Sequence[str] = ()
 
@@ -54,7 +54,7 @@ def result_of(name: str, outcome: Outcome) -> SiteResult:
         rule = check.rule
         fact = check.finding["fact"]
         meaning = None if fact is None else comparable(fact, as_set=rule.kind == "set")
-        cells[rule.name] = Cell(check.verdict, fact, rule.written, meaning, (rule.unit, rule.per))
+        cells[rule.name] = GridCell(check.verdict, fact, rule.written, meaning, (rule.unit, rule.per))
     return SiteResult(name, audit.summary, None, audit.failure, cells, len(outcome.changes), outcome.notes)
 
 

@@ -10,7 +10,7 @@ from intake_audit.model.messages import printable
 from intake_audit.model.records import Audit, Rule
 from intake_audit.model.secrets import MASK
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, is_number
-from intake_audit.reports.rows import Row, site_name
+from intake_audit.reports.rows import ReportRow, site_name
 
 LETTER = "questions.txt"
 _PRIORITIES = ("high", None, "low")
@@ -19,7 +19,7 @@ _MOST_MEMBERS = 15
 
 
 class Question(NamedTuple):
-    row: Row
+    row: ReportRow
     heading: str
     text: str
 
@@ -45,7 +45,7 @@ def _members(members: Sequence[str], words: Words) -> str:
     return words["more"].format(text, len(members) - _MOST_MEMBERS) if members[_MOST_MEMBERS:] else text
 
 
-def _theirs(row: Row, words: Words) -> str:
+def _theirs(row: ReportRow, words: Words) -> str:
     if not row.typed.strip():
         return str(words["left_open"])
     if row.confirmed:
@@ -54,7 +54,7 @@ def _theirs(row: Row, words: Words) -> str:
     return str(words[form].format(_one_line(row.typed)))
 
 
-def _ours(row: Row, words: Words) -> str:
+def _ours(row: ReportRow, words: Words) -> str:
     fact = row.check.finding["fact"]
     is_yes_or_no = isinstance(fact, bool) or fact in ("yes", "no")
     if row.configured:
@@ -74,7 +74,7 @@ def _ours(row: Row, words: Words) -> str:
     return str(words["measured" if is_number(fact) else "found"].format(_one_line(row.fact))) if row.fact else ""
 
 
-def _request(row: Row) -> str:
+def _request(row: ReportRow) -> str:
     """Each reason has its own question."""
     is_unclear = row.check.reason == Reason.UNCLEAR_ANSWER
     if row.configured:
@@ -88,7 +88,7 @@ def _request(row: Row) -> str:
     return "one_value" if is_unclear else "who"
 
 
-def _is_open(row: Row) -> bool:
+def _is_open(row: ReportRow) -> bool:
     if row.waiver or row.fault or (row.check.rule.asks_for_secret and row.typed == MASK):
         return False
     if row.verdict in (EXACT, IN_RANGE):
@@ -100,7 +100,7 @@ def _own_question(rule: Rule, lang: str) -> str:
     """For one of several rules that share a question, such as "CPU / RAM"."""
     if not rule.names:
         return rule.name.replace("_", " ")
-    from intake_audit.packs import words_of_field
+    from intake_audit.ready.catalogue import words_of_field
 
     return str(words_of_field(rule.written["probe"]["ready"])[lang])
 
@@ -121,7 +121,7 @@ def headings_of(rules: Sequence[Rule], lang: str) -> dict[str, str]:
     return headings
 
 
-def letter_of(audit: Audit, rows: Sequence[Row]) -> Letter:
+def letter_of(audit: Audit, rows: Sequence[ReportRow]) -> Letter:
     """`rows` are in the rules' order."""
     words = words_for(audit.lang)["letter"]
     headings = headings_of([row.check.rule for row in rows], audit.lang)

@@ -35,7 +35,7 @@ class Band(NamedTuple):
 
 
 @dataclass(slots=True)
-class Row:
+class ReportRow:
     check: Check
     name: str
     anchor: str
@@ -149,7 +149,7 @@ def amounts_of(check: Check, lang: str) -> Amounts:
     return Amounts(check.rule.written, lang, values, used)
 
 
-def row_of(check: Check, audit: Audit, lang: str) -> Row:
+def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
     rule = check.rule
     measured = check.measured
     finding = check.finding
@@ -170,7 +170,7 @@ def row_of(check: Check, audit: Audit, lang: str) -> Row:
     place = _short(in_words(measured.places, words["places"]), audit)
     waiver = audit.waived.get(rule.name)
     is_promised = check.reply == Reply.WILL_CHANGE and (check.verdict not in (EXACT, IN_RANGE) or otherwise)
-    return Row(
+    return ReportRow(
         check=check,
         name=rule.name,
         anchor=anchor(rule.name),
@@ -203,7 +203,7 @@ def row_of(check: Check, audit: Audit, lang: str) -> Row:
     )
 
 
-def rows_of(audit: Audit) -> list[Row]:
+def rows_of(audit: Audit) -> list[ReportRow]:
     """In the rules' order."""
     by_name = {check.rule.name: check for check in audit.checks}
     return [row_of(by_name[rule["name"]], audit, audit.lang) for rule in audit.rules_file["fields"]]

@@ -34,7 +34,7 @@ class Column(NamedTuple):
     colours: Mapping[str, str] = {}  # For the cells with these texts.
 
 
-class Table(NamedTuple):
+class Worksheet(NamedTuple):
     sheet_name: str
     title: str
     note: str
@@ -58,7 +58,7 @@ def _storable(text: str) -> str:
     return f"{text} " if text.startswith("<r>") else text  # XlsxWriter would take <r>…</r> for markup.
 
 
-def _lay_out(book: Any, table: Table) -> Any:
+def _lay_out(book: Any, table: Worksheet) -> Any:
     sheet = book.add_worksheet(table.sheet_name)
     last_shown = sum(column.style != "hidden" for column in table.columns) - 1
     for row, (text, (height, style)) in enumerate(zip((table.title, table.note), _ABOVE_THE_HEADER, strict=True)):
@@ -96,7 +96,7 @@ def _add_dropdowns(sheet: Any, index: int, column: Column) -> None:
             sheet.data_validation(ranges[0], dropdown | {"multi_range": " ".join(ranges)})
 
 
-def to_workbook(table: Table) -> bytes:
+def to_workbook(table: Worksheet) -> bytes:
     from xlsxwriter import Workbook
 
     saved = io.BytesIO()

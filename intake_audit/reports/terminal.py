@@ -1,8 +1,10 @@
 """What the terminal shows, as lines with a colour each."""
 
+import os
 import shutil
+import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from intake_audit.language.widths import columns_of
@@ -16,12 +18,19 @@ from intake_audit.values.scalars import as_typed
 
 MOST_ROWS = 50
 _COLOURS = {MISMATCH: "red", UNANSWERED: "yellow", UNVERIFIABLE: "cyan"}
+_STYLE_CODES = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _SAMPLE = "This is the sample site, not a real one."
 
 
 class Line(NamedTuple):
     text: str = ""
-    style: str = ""  # One of pytest's: bold, red, yellow, green, cyan.
+    style: str = ""
+
+
+def show(lines: Iterable[Line]) -> None:
+    has_colour = sys.stdout.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR")
+    for text, style in lines:
+        print(f"\033[{_STYLE_CODES[style]}m{text}\033[0m" if style and has_colour else text)
 
 
 def terminal_width() -> int:

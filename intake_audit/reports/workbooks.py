@@ -10,8 +10,8 @@ from intake_audit.model.records import Audit, Reply, Rule
 from intake_audit.reconcile import VERDICTS
 from intake_audit.reports.amounts import unit_used_in
 from intake_audit.reports.letter import Letter, headings_of
-from intake_audit.reports.rows import Row, site_name, when
-from intake_audit.reports.sheets import CELL_LIMIT, Column, Table
+from intake_audit.reports.rows import ReportRow, site_name, when
+from intake_audit.reports.sheets import CELL_LIMIT, Column, Worksheet
 from intake_audit.values.asked import unit_in_question
 from intake_audit.values.units import UNITS
 
@@ -46,7 +46,7 @@ def _titled(title: str | None, name: str) -> str:
     return f"{title}: {name}" if title else name
 
 
-def _without_empty(table: Table, *optional: str) -> Table:
+def _without_empty(table: Worksheet, *optional: str) -> Worksheet:
     kept = [
         index
         for index, column in enumerate(table.columns)
@@ -55,7 +55,7 @@ def _without_empty(table: Table, *optional: str) -> Table:
     return table._replace(columns=[table.columns[i] for i in kept], rows=[[row[i] for i in kept] for row in table.rows])
 
 
-def questionnaire(rules: Sequence[Rule], lang: str, title: str | None) -> Table:
+def questionnaire(rules: Sequence[Rule], lang: str, title: str | None) -> Worksheet:
     words = words_for(lang)["workbook"]
     headers = words["columns"]
     headings = headings_of(rules, lang)
@@ -71,14 +71,14 @@ def questionnaire(rules: Sequence[Rule], lang: str, title: str | None) -> Table:
         question = headings[rule.name] if rule.question else rule.name.replace("_", " ").capitalize()
         rows.append([rule.name, question, "", _hint(rule, words), rule.owner or ""])
     name, note = words["blank"]
-    return _without_empty(Table(words["sheet"], _titled(title, name), note, columns, rows), headers["owner"])
+    return _without_empty(Worksheet(words["sheet"], _titled(title, name), note, columns, rows), headers["owner"])
 
 
-def to_csv(table: Table) -> bytes:
+def to_csv(table: Worksheet) -> bytes:
     return write_rows([[column.header for column in table.columns], *table.rows])
 
 
-def follow_up(audit: Audit, letter: Letter) -> Table:
+def follow_up(audit: Audit, letter: Letter) -> Worksheet:
     words = words_for(audit.lang)["workbook"]
     replies = words_for(audit.lang)["replies"]
     made_for = " ".join(audit.origin.host_names)
@@ -108,10 +108,10 @@ def follow_up(audit: Audit, letter: Letter) -> Table:
         Column("measured value", 20, "hidden"),
     ]
     name, note = words["again"]
-    return _without_empty(Table(words["sheet"], _titled(audit.title, name), note, columns, rows), headers["owner"])
+    return _without_empty(Worksheet(words["sheet"], _titled(audit.title, name), note, columns, rows), headers["owner"])
 
 
-def results(audit: Audit, rows: Sequence[Row], headline: str) -> Table:
+def results(audit: Audit, rows: Sequence[ReportRow], headline: str) -> Worksheet:
     words = words_for(audit.lang)
     page = words["page"]
     verdicts = words["verdicts"]
@@ -139,7 +139,7 @@ def results(audit: Audit, rows: Sequence[Row], headline: str) -> Table:
         for row in rows
     ]
     note = f"{headline}\n{site_name(audit)}, {when(audit.origin.measured_at)}"
-    table = Table(
+    table = Worksheet(
         words["workbook"]["results"], _titled(audit.title, page["title"]), note, columns, cells, has_filter=True
     )
     return _without_empty(table, *(page[column] for column in ("section", "configured", "reason", "owner")))

@@ -75,7 +75,7 @@ def _completed(entry: dict[str, Json]) -> dict[str, Json]:
 
 
 def _conflicts(entry: dict[str, Json]) -> Iterator[str]:
-    """Keys that are each right alone, and cannot hold together."""
+    """Keys that do not go together, such as a "unit" on a boolean."""
     kind = entry["kind"]
     unit = entry.get("unit")
     implied = _type_of(entry | {"type": None})
@@ -112,7 +112,7 @@ def _mistakes(entry: Json, names: set[str]) -> list[str]:
 def _names_of(entry: dict[str, Json]) -> Names | None:
     if not ready_in(entry.get("probe")):
         return None
-    from intake_audit.packs import names_of
+    from intake_audit.ready.catalogue import names_of
 
     return names_of(entry["probe"]["ready"], entry["probe"].get("with", {}))
 

@@ -1,6 +1,6 @@
 """From a question to the ready probes that measure what it asks.
 
-A wrong one is a false verdict, so doubt binds none.
+An uncertain question gets no probe, because a wrong probe gives a false verdict.
 """
 
 import re
@@ -9,8 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 from intake_audit.language.wording import loosely
-from intake_audit.packs import all_fields, names_of, words_of_field
-from intake_audit.packs.wordings import Wording, Words, cover, holds, phrases, vocabulary, wordings, words_in
+from intake_audit.ready.catalogue import all_fields, names_of, words_of_field
+from intake_audit.ready.terms import Words, cover, holds, phrases, words_in
+from intake_audit.ready.wordings import Wording, vocabulary, wordings
 from intake_audit.values.asked import unit_in_question
 from intake_audit.values.tokens import unit_named
 from intake_audit.values.units import UNITS

@@ -10,8 +10,8 @@ from intake_audit.answers.entries import Entry, fits_a_row
 from intake_audit.language.wording import loosely, words_of
 from intake_audit.model.records import Json
 from intake_audit.model.secrets import asks_for_secret, mask
-from intake_audit.packs import all_fields
-from intake_audit.packs.wordings import holds, phrases, words_in
+from intake_audit.ready.catalogue import all_fields
+from intake_audit.ready.terms import holds, phrases, words_in
 from intake_audit.reconcile import is_blank
 from intake_audit.rules.binding import Binding, bind, is_elsewhere
 from intake_audit.rules.forms import comparison_for, unit_in

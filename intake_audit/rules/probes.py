@@ -22,7 +22,7 @@ from intake_audit.sites.deadline import DEFAULT_SECONDS
 from intake_audit.values.units import UNITS
 
 if TYPE_CHECKING:
-    from intake_audit.packs.ready import Ready
+    from intake_audit.ready.declaration import Ready
 
 _KINDS = (ConfigProbe, FileProbe, NamesProbe, LinkProbe, StatProbe, SqlProbe, CommandProbe, HttpProbe, ObservedProbe)
 PROBES: dict[str, type[Probe]] = {next(iter(kind.KEYS)): kind for kind in _KINDS}
@@ -58,9 +58,9 @@ def ready_in(written: Json) -> "Ready | None":
     """The packs are imported only for rules that use one."""
     if not isinstance(written, dict) or not isinstance(written.get("ready"), str):
         return None
-    from intake_audit import packs
+    from intake_audit.ready import catalogue
 
-    return packs.find(written["ready"])
+    return catalogue.find(written["ready"])
 
 
 def _parse_stage(written: Json) -> tuple[Probe, ...]:
@@ -68,7 +68,7 @@ def _parse_stage(written: Json) -> tuple[Probe, ...]:
     keys["then"] = tuple(map(parse_step, keys.get("then", ())))
     keys["timeout"] = float(keys.get("timeout", DEFAULT_SECONDS))
     if ready := ready_in(written):
-        from intake_audit.packs.ready import SourceProbe
+        from intake_audit.ready.probe import SourceProbe
 
         keys |= {"ready": ready, "given": keys.pop("with", {})}
         return tuple(SourceProbe(source=source, **keys) for source in ready.sources)
@@ -86,8 +86,8 @@ def _own_mistakes(probe: Json) -> Iterator[str]:
     if "ready" not in probe:
         yield from _parse_stage(probe | {"then": ()})[0].mistakes()
         return
-    from intake_audit.packs import all_fields
-    from intake_audit.packs.ready import parameter_mistakes
+    from intake_audit.ready.catalogue import all_fields
+    from intake_audit.ready.probe import parameter_mistakes
 
     if ready := ready_in(probe):
         yield from parameter_mistakes(ready, probe.get("with", {}))

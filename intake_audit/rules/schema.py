@@ -16,7 +16,7 @@ FILE_NAME = "rules.schema.json"
 
 
 def rules_schema() -> dict[str, Json]:
-    from intake_audit.packs import all_fields
+    from intake_audit.ready.catalogue import all_fields
 
     probes: list[Json] = []
     for name, keys in KEYS_OF.items():

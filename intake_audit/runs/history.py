@@ -7,7 +7,7 @@ from intake_audit.files.listings import FORMAT, load_json
 from intake_audit.model.errors import BadInput
 from intake_audit.model.records import Audit, Json
 from intake_audit.reconcile import VERDICTS
-from intake_audit.runs.kept import Run
+from intake_audit.runs.kept import KeptRun
 
 FILE_NAME = "history.json"
 LENGTH = 12
@@ -23,7 +23,7 @@ class History(NamedTuple):
         return {"format": FORMAT, "times": self.times, "verdicts": self.verdicts}
 
 
-def _stored(run: Run) -> History:
+def _stored(run: KeptRun) -> History:
     with suppress(BadInput, KeyError, TypeError, AttributeError):
         document = load_json(run.folder / FILE_NAME)
         times = document["times"]
@@ -35,7 +35,7 @@ def _stored(run: Run) -> History:
     return History([run.origin.measured_at], {name: LETTERS[f.finding["verdict"]] for name, f in run.fields.items()})
 
 
-def extended(previous: Run | None, audit: Audit) -> History:
+def extended(previous: KeptRun | None, audit: Audit) -> History:
     times, verdicts = _stored(previous) if previous else History([], {})
     absent = ABSENT * len(times)
     return History(

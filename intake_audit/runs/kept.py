@@ -26,7 +26,7 @@ class Field(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Run:
+class KeptRun:
     folder: Path
     origin: Origin
     fields: Mapping[str, Field]
@@ -43,7 +43,7 @@ def _by_name(document: dict[str, Json], listing: str, key: str, path: Path) -> d
     return {entry[key]: entry for entry in entries}
 
 
-def load_run(folder: Path) -> Run:
+def load_run(folder: Path) -> KeptRun:
     path = folder / "evidence.json"
     evidence = load_json(path)
     origin = origin_of(evidence, path)
@@ -53,7 +53,9 @@ def load_run(folder: Path) -> Run:
     whole = all({"answer", "fact"} <= f.keys() and f.get("verdict") in VERDICTS for f in findings.values())
     if not whole or not findings.keys() == rules.keys() == entries.keys():
         raise BadInput(f"{folder}: its report.json, rules.json and evidence.json do not belong together")
-    return Run(folder, origin, {name: Field(finding, rules[name], entries[name]) for name, finding in findings.items()})
+    return KeptRun(
+        folder, origin, {name: Field(finding, rules[name], entries[name]) for name, finding in findings.items()}
+    )
 
 
 def evidence_head(folder: Path) -> dict[str, Json]:
@@ -72,7 +74,7 @@ def kept_runs(out_dir: Path) -> Iterator[Path]:
         yield from (out_dir / "runs" / name for name in names if (out_dir / "runs" / name).is_dir())
 
 
-def newest_run(out_dir: Path, site_keys: Collection[str] | None, warnings: list[str]) -> Run | None:
+def newest_run(out_dir: Path, site_keys: Collection[str] | None, warnings: list[str]) -> KeptRun | None:
     """Of that site, or with None of any."""
     for folder in kept_runs(out_dir):
         try:
@@ -84,7 +86,7 @@ def newest_run(out_dir: Path, site_keys: Collection[str] | None, warnings: list[
     return None
 
 
-def run_in(folder: Path, site_keys: Collection[str] | None, warnings: list[str]) -> Run:
+def run_in(folder: Path, site_keys: Collection[str] | None, warnings: list[str]) -> KeptRun:
     """A run folder, or an output folder's newest run: of the same site, if it has one."""
     if next(kept_runs(folder), None) is None:
         if not all((folder / name).exists() for name in ("evidence.json", "rules.json")):

@@ -14,7 +14,7 @@ from intake_audit.sites.site import FOLDER, Access, Site
 
 ARCHIVE_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
 # Each kind of site is a module with an `open_site` function.
-SCHEMES = {"ssh": "ssh", "docker": "containers", "podman": "containers", "kubectl": "containers"}
+SCHEMES = {"ssh": "shells.ssh", **dict.fromkeys(("docker", "podman", "kubectl"), "shells.containers")}
 KINDS_OF_SITE = (
     f"a folder (/ is this machine), an archive ({', '.join(ARCHIVE_ENDINGS)}), "
     f"or an address ({', '.join(f'{scheme}://…' for scheme in SCHEMES)})"
@@ -63,7 +63,7 @@ def _module_for(name: str) -> str:
     if os.path.isdir(name):
         return "folder"
     if name.lower().endswith(ARCHIVE_ENDINGS) and os.path.isfile(name):
-        return "archive"
+        return "copies.archive"
     cause = "is no folder or archive" if os.path.exists(name) else "there is no such site"
     raise BadInput(f"{mask(name)}: {cause}; --site takes {KINDS_OF_SITE}")
 
@@ -92,11 +92,11 @@ def _recorded_in(packed: Site, name: str) -> Site | None:
         folders = [inner for inner, entry in packed.listing("").items() if entry == FOLDER]
         for top in ("", *([f"{folders[0]}/"] if len(folders) == 1 else [])):
             if paths.find(f"{top}sos_reports/manifest.json"):
-                from intake_audit.sites.sosreport import Sosreport
+                from intake_audit.sites.copies.sosreport import Sosreport
 
                 return Sosreport(packed, top, name)
             if paths.is_folder(f"{top}outputs") or top.startswith("intake-bundle-") or paths.find(f"{top}manifest"):
-                from intake_audit.sites.bundle import Bundle, is_bundle
+                from intake_audit.sites.copies.bundle import Bundle, is_bundle
 
                 if is_bundle(paths, top):
                     return Bundle(packed, top, name)

@@ -12,14 +12,14 @@ from intake_audit.model.requests import Status
 from intake_audit.sites import process
 from intake_audit.sites import site as sites
 from intake_audit.sites.scratch import Spool
-from intake_audit.sites.site import FILE, FOLDER, SPECIAL, Access, Entry, Site
+from intake_audit.sites.site import FILE, FOLDER, SPECIAL, Access, PathEntry, Site
 
 
 class Folder(Site):
     def __init__(self, root: str) -> None:
         self._root = os.path.realpath(root)
         self.whole_machine = self._root == os.path.dirname(self._root)
-        self.runs_elsewhere = not self.whole_machine
+        self.runs_on_our_machine = not self.whole_machine
         self._environment = {name: value for name, value in os.environ.items() if not name.startswith("INTAKE_")}
 
     def _local(self, path: str) -> str:
@@ -27,23 +27,23 @@ class Folder(Site):
             raise sites.missing(path)
         return os.path.join(self._root, path)
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> PathEntry | None:
         if self.whole_machine and path == "proc/self":  # As a link, it names a process that no other site has.
             return FOLDER
         try:
             mode = os.lstat(self._local(path)).st_mode
             if stat.S_ISLNK(mode):
-                return Entry("link", os.readlink(self._local(path)))
+                return PathEntry("link", os.readlink(self._local(path)))
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:
             raise sites.failed(path, error) from None
         return FOLDER if stat.S_ISDIR(mode) else FILE if stat.S_ISREG(mode) else SPECIAL
 
-    def listing(self, path: str) -> dict[str, Entry]:
-        def describe(item: os.DirEntry[str]) -> Entry:
+    def listing(self, path: str) -> dict[str, PathEntry]:
+        def describe(item: os.DirEntry[str]) -> PathEntry:
             if item.is_symlink():
-                return Entry("link", os.readlink(item.path))
+                return PathEntry("link", os.readlink(item.path))
             return FOLDER if item.is_dir() else FILE if item.is_file() else SPECIAL
 
         try:

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.requests import Matches, Status
 from intake_audit.sites import deadline
-from intake_audit.sites.site import FILE, FOLDER, UNSEEN, Entry, Site, failed, missing
+from intake_audit.sites.site import FILE, FOLDER, UNSEEN, PathEntry, Site, failed, missing
 
 MAX_LINKS = 40
 WILDCARD = re.compile(r"[*?]|\[.+\]")
@@ -17,7 +17,7 @@ WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 class Resolved(NamedTuple):
     real: str
-    entry: Entry
+    entry: PathEntry
 
 
 def fitting(names: Iterable[str], part: str) -> list[str]:
@@ -34,10 +34,10 @@ def child(folder: str, name: str) -> str:
 class Paths:
     def __init__(self, site: Site) -> None:
         self.site = site
-        self._entries: dict[str, Entry | None] = {"": FOLDER}
-        self._listings: dict[str, dict[str, Entry]] = {}
+        self._entries: dict[str, PathEntry | None] = {"": FOLDER}
+        self._listings: dict[str, dict[str, PathEntry]] = {}
 
-    def _entry(self, real: str) -> Entry | None:
+    def _entry(self, real: str) -> PathEntry | None:
         if real not in self._entries:
             folder, _, name = real.rpartition("/")
             listed = self._listings.get(folder, {}).get(name)
@@ -88,7 +88,7 @@ class Paths:
         found = self.find(path)
         return found is not None and found.entry == FOLDER
 
-    def listing(self, path: str) -> dict[str, Entry]:
+    def listing(self, path: str) -> dict[str, PathEntry]:
         found = self.find(path)
         if found is None or found.entry != FOLDER:
             raise missing(f"folder {path}")

@@ -14,15 +14,15 @@ from intake_audit.sites import deadline
 from intake_audit.sites.scratch import Spool
 
 
-class Entry(NamedTuple):
+class PathEntry(NamedTuple):
     kind: Literal["file", "folder", "link", "special", "unseen"]
     target: str = ""
 
 
-FILE = Entry("file")
-FOLDER = Entry("folder")
-SPECIAL = Entry("special")
-UNSEEN = Entry("unseen")  # In a listing: a name, of which only `entry` can say more.
+FILE = PathEntry("file")
+FOLDER = PathEntry("folder")
+SPECIAL = PathEntry("special")
+UNSEEN = PathEntry("unseen")  # In a listing: a name, of which only `entry` can say more.
 
 
 class Collection(NamedTuple):
@@ -59,11 +59,11 @@ class Site(Protocol):
     collected: Collection | None = None  # With this, `recorded` answers all that is no file, and nothing runs.
     is_of_format_1: bool = False  # A bundle from before the ready probes read all that they read today.
     container: str | None = None  # The kind of container that it is known to be.
-    runs_elsewhere: bool = False  # Whether its commands run on a machine that it may be only a copy on.
+    runs_on_our_machine: bool = False  # As with `--site ./copy`, whose commands see our machine and not the copied one.
 
-    def entry(self, path: str) -> Entry | None: ...
+    def entry(self, path: str) -> PathEntry | None: ...
 
-    def listing(self, path: str) -> dict[str, Entry]: ...
+    def listing(self, path: str) -> dict[str, PathEntry]: ...
 
     def open(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
 
@@ -118,7 +118,7 @@ class Site(Protocol):
         return address
 
     def connecting(self) -> AbstractContextManager[None]:
-        """Within this, a failure that the site itself caused is told as that."""
+        """Wraps a connection attempt, so that SSH can say "no forwarding" in place of "connection closed"."""
         return nullcontext()
 
     def close(self) -> None:

@@ -14,16 +14,16 @@ from intake_audit.sites import databases
 from intake_audit.sites.databases.client import Client
 from intake_audit.sites.databases.database import Database, Rows
 from intake_audit.sites.databases.guard import require_read_only
+from intake_audit.sites.network.urls import split_url
 from intake_audit.sites.paths import Paths
 from intake_audit.sites.scratch import Spool
 from intake_audit.sites.site import NoConnection
-from intake_audit.sites.urls import split_url
 from intake_audit.sites.variables import VARIABLE, expand
 
 _SHORTEST_HEADER = 6
 
 
-class Line:
+class Answerer:
     """Answers one request after another. The queries of one database share its connection."""
 
     def __init__(self, paths: Paths, variables: Mapping[str, str], held: ExitStack, *, allow_commands: bool) -> None:
@@ -46,7 +46,7 @@ class Line:
             return self._query(request, secrets)
         with site.connecting():
             if isinstance(request, Handshake):
-                from intake_audit.sites.tls import shake_hands
+                from intake_audit.sites.network.tls import shake_hands
 
                 return shake_hands(request, site)
             assert isinstance(request, Get)
@@ -68,7 +68,7 @@ class Line:
         return Output(self._paths.site.run(request.argv, variables, stdout, stderr), stdout.file, stderr.file)
 
     def _get(self, request: Get, secrets: Secrets) -> Any:
-        from intake_audit.sites.web import get
+        from intake_audit.sites.network.web import get
 
         url = expand(request.url, self._variables, url=True)
         headers = {name: expand(value, self._variables) for name, value in request.headers}

@@ -1,7 +1,7 @@
-"""One answer, from the customer's text to the value that is compared.
+"""The first step with an answer: from the customer's text to the value that is compared. doubts.py has the second.
 
-The fact never decides what an answer says. It is used to see that two spellings are one, and to hold back a verdict
-that a second reading would turn round.
+The fact never decides what an answer says. It only shows that two spellings are one,
+as "hot_standby" and "replica" are.
 """
 
 import math
@@ -13,7 +13,7 @@ from intake_audit.model.errors import Unclear
 from intake_audit.model.messages import excerpt
 from intake_audit.model.readings import Measured
 from intake_audit.model.records import Json, Rule, Typed
-from intake_audit.reconcile import MISMATCH, is_blank, is_number, judge
+from intake_audit.reconcile import is_blank, is_number
 from intake_audit.values import names as known
 from intake_audit.values.asked import unit_in_question
 from intake_audit.values.differences import require_plain
@@ -32,8 +32,8 @@ from intake_audit.values.reading import OpenRange, align, read_answer
 from intake_audit.values.remarks import without_remark
 from intake_audit.values.scalars import Dated, Figure, lower_name
 from intake_audit.values.tokens import is_multiplier, unit_named
-from intake_audit.values.units import UNITS
 
+ONLY_TALK = "it replies to our question, and gives no value"
 _LONGEST_READ = 2000  # Past this, a text is a list or a value as it stands.
 _DIGITS_OF_A_CUT_FRACTION = 12
 _BARE_NUMBER = re.compile(r"[~\d.,\s]+")
@@ -124,16 +124,20 @@ def _with_remark(text: str, rule: Rule, fact: Json) -> Json:
             raise why from None
 
 
-def _with_bare_unit(typed: Typed, rule: Rule) -> Rule:
+def is_bare_number(value: Json) -> bool:
+    return is_number(value) or bool(_BARE_NUMBER.fullmatch(str(value)))
+
+
+def with_bare_unit(typed: Typed, rule: Rule) -> Rule:
+    """Under "Memory (GB)", a bare 16 is 16 GB."""
     word = typed.unit or unit_in_question(rule.question or "")
     if word is None or rule.kind == "version" or rule.type not in (None, "number"):
         return rule
-    is_bare = is_number(typed.value) or bool(_BARE_NUMBER.fullmatch(str(typed.value)))
     if rule.unit and unit_named(word):
         return replace(rule, bare_unit=word)
     is_the_rules = fold(word) in rule.subject.split() or word == unit_in_question(rule.question or "")
     if (
-        is_bare
+        is_bare_number(typed.value)
         and not is_the_rules
         and not means_no_answer(word)
         and (rule.unit or unit_named(word) or is_multiplier(word))
@@ -142,34 +146,12 @@ def _with_bare_unit(typed: Typed, rule: Rule) -> Rule:
     return rule
 
 
-def _require_one_reading(typed: Typed, answer: Json, rule: Rule, fact: Json) -> None:
-    """Raises Unclear if a mismatching answer could be read another way, such as 16384 for 16 GB."""
-    is_bare = is_number(typed.value) or bool(_BARE_NUMBER.fullmatch(str(typed.value)))
-    if is_bare and typed.is_shared:
-        raise Unclear("it is one number, and the question asks for several things")
-    if typed.in_number_cell and isinstance(typed.value, Decimal) and re.match(rf"v?{typed.value}0+(?!\d)", str(fact)):
-        raise Unclear("a spreadsheet drops the zeros at the end of a number, so it may be what was measured")
-    if is_bare and (rule.names or typed.is_later) and rule.unit and not rule.bare_unit:
-        for name, unit in UNITS.items():
-            is_usual = unit.dimension == UNITS[rule.unit].dimension and name not in ("ms", "seconds", "weeks", "KB")
-            other = read_answer(typed.value, replace(rule, bare_unit=name)) if is_usual else answer
-            if judge(rule.written, other, fact) != MISMATCH:
-                raise Unclear(f"it has no unit, and would agree in {name}")
-
-
 def _is_talk(text: str, rule: Rule, fact: Json) -> bool:
     """In a second round, "ok" and "we will fix it" are no names, and a yes may only agree with us."""
     folded = fold(text)
     asks_yes_or_no = rule.type == "boolean" or rule.negated or (not is_number(fact) and fold(str(fact)) in BOOLEANS)
     is_nod = PLAIN_YES_OR_NO.get(folded) is not None and not asks_yes_or_no
     return is_nod or bool(pattern_of("talk").search(folded))
-
-
-def _is_prose(text: str, rule: Rule, fact: Json) -> bool:
-    """Whether it has more words than the measured name, and a plain one after the first: "Finance handles this"."""
-    words = text.split()
-    is_free_text = rule.type in (None, "text", "name") and rule.kind == "exact" and not rule.names
-    return is_free_text and len(words) > len(str(fact).split()) and any(w.isalpha() and w.islower() for w in words[1:])
 
 
 def _rounded_alike(answer: Json, fact: Json) -> Json:
@@ -190,7 +172,7 @@ def understand(typed: Typed, rule: Rule, measured: Measured) -> Json:
         raise Unclear(typed.flaw)
     if is_blank(value):
         return None
-    rule = _with_bare_unit(typed, rule)
+    rule = with_bare_unit(typed, rule)
     if isinstance(value, str) and _is_the_fact(value, measured, rule):
         return fact
     if isinstance(value, str) and not isinstance(value, Figure | Dated) and len(value) <= _LONGEST_READ:
@@ -199,7 +181,7 @@ def understand(typed: Typed, rule: Rule, measured: Measured) -> Json:
             return fact
         is_member = isinstance(fact, list) and lower_name(text) in fact
         if typed.is_later and not is_member and _is_talk(text, rule, fact):
-            raise Unclear("it replies to our question, and gives no value")
+            raise Unclear(ONLY_TALK)
         answer = None if is_referral(text) and not is_member else _with_remark(text, rule, fact)
     else:
         answer = _plain_and_evident(value, rule, fact)
@@ -209,9 +191,4 @@ def understand(typed: Typed, rule: Rule, measured: Measured) -> Json:
         answer = dict(answer)
     if answer == fact and measured.release and isinstance(value, str) and not typed.is_shared:
         answer = known.with_other_release(value, str(fact), measured.release, rule)
-    answer = _rounded_alike(answer, fact)
-    if answer is not None and fact is not None and judge(rule.written, answer, fact) == MISMATCH:
-        _require_one_reading(typed, answer, rule, fact)
-        if typed.is_later and isinstance(answer, str) and _is_prose(str(value), rule, fact):
-            raise Unclear("it replies to our question, and gives no value")
-    return answer
+    return _rounded_alike(answer, fact)

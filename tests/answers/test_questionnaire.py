@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from intake_audit.cli import main
-from intake_audit.packs import PACKS, rules_of
+from intake_audit.ready.catalogue import OWN_PACKS, rules_of
 from tests.driving import PROJECT, audit, fill_in, judged, load, rule, verdicts, write
 
 RULES = [rule("=A1", question="@risk", owner="+ops"), rule("<r>x</r>", type="boolean"), rule("days", unit="days")]
@@ -44,7 +44,7 @@ def test_a_csv_holds_no_formula_and_reads_back(here):
 
 @pytest.mark.parametrize("lang", ["en", "ko"])
 def test_each_example_in_a_hint_is_understood(here, lang):
-    rules = load(PROJECT / "rules.json")["fields"] + rules_of(PACKS, lang)
+    rules = load(PROJECT / "rules.json")["fields"] + rules_of(OWN_PACKS, lang)
     write(here, {"rules.json": {"fields": rules}})
     main(["questionnaire", "--out=q.csv", f"--lang={lang}"])
     rows = list(csv.reader((here / "q.csv").read_text(encoding="utf-8-sig").splitlines()))[1:]

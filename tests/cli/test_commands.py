@@ -16,9 +16,9 @@ JOB = {"rules.json": RULES, "answers.json": {"a": 1, "칸": 1}, "site": None}
 
 
 @pytest.mark.parametrize(("site", "arguments", "status"), [
-    ({"a": "1"}, [], 0), ({"a": "2"}, [], 1), ({}, [], 1), ({}, ["--fail-on=none"], 0),
-    ({"a": "1"}, ["--fail-on=mismatch,probe_failed"], 1),
-    ({"a": "2"}, ["--waivers=w.json"], 0), ({"a": "2"}, ["--", "-k", "칸", "--json-report"], 1),
+    ({"a": "1", "b": "1"}, [], 0), ({"a": "2"}, [], 1), ({}, [], 1), ({}, ["--fail-on=none"], 0),
+    ({"a": "1"}, [], 1), ({"a": "1"}, ["--fail-on=mismatch"], 0),
+    ({"a": "2", "b": "1"}, ["--waivers=w.json"], 0), ({"a": "2"}, ["--", "-k", "칸", "--json-report"], 1),
     ({}, ["--fail-on=mismach"], 2),
     ({}, ["--", "--no-such-flag"], 2), ({}, ["--site=site", "--facts=x"], 2), ({}, ["--site=gone"], 3),
     ({}, ["--", "-n2"], 2),

@@ -1,4 +1,4 @@
-"""format-1/ holds a bundle of the copy `debian`, as the first release's script made it, with the facts it gave."""
+"""format-1/ holds a bundle of the copy `debian`, as that format's script made it, with its facts."""
 
 from tests.collector.collecting import outcomes
 from tests.driving import PROJECT, load

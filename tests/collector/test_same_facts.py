@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from gen_site import write_sample
-from intake_audit.packs import all_fields, rules_of
+from intake_audit.ready.catalogue import all_fields, rules_of
 from tests import servers
 from tests.collector.collecting import SHELLS, collect, everything_in, outcomes
 from tests.driving import PROJECT, Link, load, rule, write

@@ -11,7 +11,7 @@ import time
 import pytest
 
 from intake_audit.model.errors import BadInput
-from intake_audit.packs import PACKS, rules_of
+from intake_audit.ready.catalogue import OWN_PACKS, rules_of
 from tests.collector.collecting import SHELLS, collect, everything_in, outcomes, script
 from tests.driving import UNPRIVILEGED, audit, cli, rule, sh, write
 from tests.packs.asking import ready_rule
@@ -53,7 +53,7 @@ def test_secrets_stay_and_what_is_beside_them_is_still_measured(tmp_path, shell)
 
 def test_the_whole_script_passes_shellcheck_and_lists_without_writing(tmp_path):
     odd = rule("a\nb", probe={"command": ["echo", "it's “$(x)”\n~/\\"]})
-    script(tmp_path, [*rules_of(PACKS, "en"), ready_rule("tls_versions address=a.example"), odd])
+    script(tmp_path, [*rules_of(OWN_PACKS, "en"), ready_rule("tls_versions address=a.example"), odd])
     assert sh(program("shellcheck", "shellcheck"), "collect.sh", cwd=tmp_path).stdout == ""
     listed = sh("sh", "collect.sh", "--list", cwd=tmp_path, env={"TMPDIR": "/nonexistent"})
     assert "/var/log/dpkg.log*  (a log" in listed.stdout

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from intake_audit.packs import rules_of
+from intake_audit.ready.catalogue import rules_of
 from tests.collector.collecting import outcomes
 from tests.driving import rule, sh, write
 from tests.packs.asking import ready_rule

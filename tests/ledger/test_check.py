@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from check_ledger import FILE_NAME, LARGE, LedgerError, find_issues, parse_ledger, read_ledger
 from intake_audit.ledger import Checked
 from intake_audit.ledger.review import Review
+from intake_audit.reports.ledger import render_review
 from tests.driving import PROJECT, Link, cli, load, rule, sh, write
 from tests.ledger.making import CONTEXT, ledger
 
@@ -49,7 +50,9 @@ def test_groups_and_chains_agree_with_a_plain_graph_search(pairs):
             assert (decision, at in (left, right)) == ("match", True)
             at = left + right - at
         assert at == pairs[index][1]
-    assert review.files("l.json", CONTEXT, large=False)["ledger_review.md"].count(b"different, pairs/") == len(chains)
+    assert render_review(review, "l.json", CONTEXT, large=False)["ledger_review.md"].count(b"different, pairs/") == len(
+        chains
+    )
 
 
 def tangled():
@@ -142,5 +145,5 @@ def test_the_review_needs_its_whole_context(tmp_path):
 )
 def test_a_ledger_in_the_site_check(tmp_path, content, status, said):
     write(tmp_path, {"l.json": content, "rules.json": {"fields": [rule()]}, "answers.json": {"f": 1}})
-    done = cli("run", "--facts=answers.json", "--ledger=l.json", cwd=tmp_path)
+    done = cli("run", "--facts=answers.json", "--ledger=l.json", "--junit-xml=j.xml", cwd=tmp_path)
     assert (done.returncode, said in done.said) == (status, True)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from intake_audit.measure.inquiry import plan
+from intake_audit.measure.inquiry import ALWAYS_ASKED, plan
 from intake_audit.runs.evidence import fact_entry, measured_in
-from intake_audit.sites.shell import Shell
+from intake_audit.sites.shells.shell import Shell
 from tests.driving import Link, audit, exact, load, measure, measure_all, outcome, rule, rules_of, write
 
 SEEN = {"observed": 5, "by": "the engineer", "on": "2026-12-01"}
@@ -50,6 +50,7 @@ def test_a_command_on_a_copy_is_warned_of_once_and_marked(tmp_path):
 def test_the_plan_has_each_request_once():
     rules = rules_of(rule("a", probe=PROBES["configured"]), rule("b", probe={"file": "gone", "then": ["count"]}))
     assert plan(rules.inquiries) == {
+        **{str(request): ["telling which site this is"] for request in ALWAYS_ASKED},
         "read the files gone": ["a", "b"],
         "read the config file redis.conf, and any that it includes": ["a"],
     }

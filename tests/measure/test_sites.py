@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from intake_audit.model.errors import BadInput
-from intake_audit.sites import archive, members
+from intake_audit.sites.copies import archive, members
 from tests.driving import (
     COMMAND,
     UNPRIVILEGED,

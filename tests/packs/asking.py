@@ -1,6 +1,6 @@
 """Ready probes by a short notation: the field's name, and then each parameter as name=value."""
 
-from intake_audit.packs import find, rule_for
+from intake_audit.ready.catalogue import find, rule_for
 from tests.driving import measure_all, outcome
 
 

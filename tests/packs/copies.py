@@ -258,7 +258,8 @@ COPIES = {
                            dict.fromkeys(["linux_cpu_count", "linux_network_mounts", "linux_listening_ports"],
                                 "!unreadable")),
     "sockets": ({
-        "proc/net/tcp": SOCKETS + "0: 00000000:0016 0:0 0A 0\n1: 3500007F:0035 0:0 0A 0\n2: 010200C0:C001 0:0 01 0\n",
+        "proc/net/tcp": SOCKETS + "0: 00000000:0016 0:0 0A 0\n1: 3500007F:0035 0:0 0A 0\n"
+        "2: 010200C0:C001 020200C0:0050 01 0\n",
         "proc/net/tcp6": SOCKETS + (f"0: {'0' * 24}01000000:1538 0:0 0A 0\n"
         f"1: {'0' * 16}FFFF00000100007F:1F90 0:0 0A 0\n"
         f"2: {'0' * 32}:01BB 0:0 0A 0\n"),

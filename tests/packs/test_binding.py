@@ -2,7 +2,7 @@
 
 import pytest
 
-from intake_audit.packs import all_fields, words_of_field
+from intake_audit.ready.catalogue import all_fields, words_of_field
 from intake_audit.rules.binding import bind
 from tests.driving import cli, load, write
 

@@ -5,7 +5,7 @@ import pytest
 
 from intake_audit.cli import main
 from intake_audit.model.errors import BadInput
-from intake_audit.packs import PACKS, all_fields, words_of_field
+from intake_audit.ready.catalogue import OWN_PACKS, all_fields, words_of_field
 from tests.driving import COMMAND, UNPRIVILEGED, audit, cli, load, measure, rule, rules_of, sh, verdicts, write
 from tests.packs.asking import facts, ready_rule, with_examples
 from tests.packs.copies import COPIES
@@ -141,7 +141,7 @@ def test_a_secret_is_no_setting(tmp_path):
 
 @pytest.mark.usefixtures("here")
 def test_init_and_packs(capsys):
-    assert [main(["init", *(f"--pack={pack}" for pack in PACKS), "--lang=ko"]) for _ in range(2)] == [0, 3]
+    assert [main(["init", *(f"--pack={pack}" for pack in OWN_PACKS), "--lang=ko"]) for _ in range(2)] == [0, 3]
     assert [entry["name"] for entry in load("rules.json")["fields"] if entry["question"].isascii()] == []
     assert [name for name in all_fields() if not words_of_field(name)["en"].endswith("?")] == []
     assert [main(["packs"]), main(["packs", "tls"]), main(["packs", "ngnix"])] == [0, 0, 3]
@@ -152,7 +152,7 @@ def test_init_and_packs(capsys):
 def test_a_run_loads_only_the_packs_that_it_uses(tmp_path):
     write(tmp_path, {"rules.json": {"fields": [ready_rule("php_setting name=a")]}, "site": None})
     imports = cli("measure", cwd=tmp_path, env={"PYTHONVERBOSE": "1"}).stderr
-    assert [pack for pack in PACKS if f"import 'intake_audit.packs.{pack}'" in imports] == ["php"]
+    assert [pack for pack in OWN_PACKS if f"import 'intake_audit.packs.{pack}'" in imports] == ["php"]
 
 
 @pytest.mark.parametrize(("typed", "verdict"), [

@@ -10,8 +10,8 @@ from http.client import HTTPConnection
 
 import pytest
 
-from intake_audit.packs import rules_of
-from intake_audit.sites import tls
+from intake_audit.ready.catalogue import rules_of
+from intake_audit.sites.network import tls
 from tests import servers
 from tests.driving import cli, measure, write
 from tests.packs.asking import ask, facts

@@ -2,7 +2,7 @@
 
 import pytest
 
-from intake_audit.packs import all_fields
+from intake_audit.ready.catalogue import all_fields
 from tests.driving import judged
 
 MATCH, MISMATCH, UNCLEAR, NONE = "match", "mismatch", "unclear_answer", "no_answer"

@@ -23,7 +23,7 @@ def _sheets(data: bytes, name: str) -> Iterator[Sheet]:
         return read_xls(data, name)
     from intake_audit.answers.grids import docx, ods, office, xlsx
 
-    package = office.Package(data, name)
+    package = office.OfficeFile(data, name)
     if package.has(docx.DOCUMENT):
         return docx.read_docx(package)
     if package.has("mimetype") and package.read("mimetype").endswith(b".spreadsheet"):

@@ -6,8 +6,8 @@ from itertools import count
 from xml.etree.ElementTree import Element
 
 from intake_audit.answers.grids.grid import MAX_ROWS, Cell, Position, Row, Sheet, too_many_rows
-from intake_audit.answers.grids.lines import Line
-from intake_audit.answers.grids.office import Package, is_on
+from intake_audit.answers.grids.lines import TextLine
+from intake_audit.answers.grids.office import OfficeFile, is_on
 from intake_audit.answers.grids.prose import sheets_of
 
 DOCUMENT = "word/document.xml"
@@ -70,7 +70,7 @@ def _table(table: Element, name: str) -> Sheet:
     return Sheet(rows, lambda row, _column: f"{name}, row {row}", merged=merged)
 
 
-def _blocks(package: Package) -> Iterator[Line | Sheet]:
+def _blocks(package: OfficeFile) -> Iterator[TextLine | Sheet]:
     # A style's id is in the user's language, and its name is always in English.
     styles = {
         style.get("styleId"): _value(style, "name") for style in package.root("word/styles.xml").iterfind("style")
@@ -86,15 +86,15 @@ def _blocks(package: Package) -> Iterator[Line | Sheet]:
         style = styles.get(_value(block, "pPr/pStyle"), "").lower()
         is_item = block.find("pPr/numPr") is not None or style.startswith("list")
         if heading := re.fullmatch(r"heading (\d)", style):
-            yield Line(number, text, is_heading=True, depth=int(heading[1]))
+            yield TextLine(number, text, is_heading=True, depth=int(heading[1]))
         elif text and _is_bold(block) and not text.endswith(":"):
-            yield Line(number, text, is_heading=True, depth=_BOLD_LINE)
+            yield TextLine(number, text, is_heading=True, depth=_BOLD_LINE)
         elif style != "title":
             depth = int(_value(block, "pPr/numPr/ilvl", "0")) + is_item
-            yield from (Line(number, line.strip(), depth=depth, is_item=is_item) for line in text.split("\n"))
+            yield from (TextLine(number, line.strip(), depth=depth, is_item=is_item) for line in text.split("\n"))
 
 
-def read_docx(package: Package) -> Iterator[Sheet]:
+def read_docx(package: OfficeFile) -> Iterator[Sheet]:
     if package.read(DOCUMENT).count(b"</w:p>") > MAX_ROWS:
         raise too_many_rows(package.name)
     return sheets_of(_blocks(package), lambda number, _column: f"{package.name}: paragraph {number}", package.name)

@@ -20,7 +20,7 @@ _MAIL_HEADER = re.compile(r"(?:From|To|Cc|Bcc|Subject|Sent|Date|보낸 ?사람|�
 _LONGEST_LABEL = 300
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int
     text: str
     is_heading: bool = False
@@ -28,7 +28,7 @@ class Line(NamedTuple):
     is_item: bool = False
 
 
-def plain_lines(text: str) -> list[Line]:
+def plain_lines(text: str) -> list[TextLine]:
     """A heading is underlined, or is in brackets, or has # before it."""
     texts = [re.sub(r"^(?:> ?)+", "", line).rstrip() for line in text.splitlines()]
     lines = []
@@ -39,7 +39,7 @@ def plain_lines(text: str) -> list[Line]:
         underlined = re.fullmatch(r"[-=]{3,}", following) and ":" not in line
         heading = "".join(marked.groups("")) if marked else None
         indent = len(line) - len(line.lstrip())
-        lines.append(Line(number, heading or line.strip(), bool(marked or underlined), indent))
+        lines.append(TextLine(number, heading or line.strip(), bool(marked or underlined), indent))
     return lines
 
 
@@ -47,13 +47,13 @@ class _Open(NamedTuple):
     """The last label, whose value may go on."""
 
     row: Row
-    line: Line
+    line: TextLine
 
     def add(self, text: str) -> None:
         earlier = self.row.cells.get(2)
         self.row.cells[2] = Cell(f"{earlier.text}\n{text}" if earlier else text)
 
-    def goes_on_in(self, line: Line, *, after_gap: bool) -> bool:
+    def goes_on_in(self, line: TextLine, *, after_gap: bool) -> bool:
         value = self.row.cells.get(2)
         is_item = line.is_item or bool(_BULLET.match(line.text))
         is_below = line.depth > self.line.depth or (
@@ -64,11 +64,11 @@ class _Open(NamedTuple):
         return not after_gap and (is_below or value.text.endswith((",", ";", " and", " or", "(")))
 
 
-def _heading(line: Line, text: str) -> Row:
+def _heading(line: TextLine, text: str) -> Row:
     return Row(line.number, {1: Cell(text, bold=True)})
 
 
-def lines_sheet(lines: Iterable[Line], place: Callable[[int, int], str], title: str = "") -> Sheet:
+def lines_sheet(lines: Iterable[TextLine], place: Callable[[int, int], str], title: str = "") -> Sheet:
     rows: list[Row] = []
     last: _Open | None = None
     after_gap = True

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from intake_audit.answers.grids.grid import Cell, Row, Sheet, in_lines
-from intake_audit.answers.grids.lines import Line
+from intake_audit.answers.grids.lines import TextLine
 from intake_audit.answers.grids.prose import sheets_of
 from intake_audit.model.errors import BadInput
 
@@ -33,7 +33,7 @@ def _is_bold(inline: Token) -> bool:
     return bool(re.fullmatch(r"(\*\*|__)[^*_]+\1", inline.content))
 
 
-def _blocks(tokens: list[Token], name: str) -> Iterator[Line | Sheet]:
+def _blocks(tokens: list[Token], name: str) -> Iterator[TextLine | Sheet]:
     rows: list[Row] = []
     column = depth = 0
     for index, token in enumerate(tokens):
@@ -52,14 +52,14 @@ def _blocks(tokens: list[Token], name: str) -> Iterator[Line | Sheet]:
             if text := _text(token):
                 rows[-1].cells[column] = Cell(text, bold=_is_bold(token))
         elif token.type == "inline" and parent != "p":
-            yield Line(first, _text(token), is_heading=True, depth=int(parent[1]))
+            yield TextLine(first, _text(token), is_heading=True, depth=int(parent[1]))
         elif token.type == "inline" and _is_bold(token) and not depth and not _text(token).endswith(":"):
-            yield Line(first, _text(token), is_heading=True, depth=_BOLD_LINE)
+            yield TextLine(first, _text(token), is_heading=True, depth=_BOLD_LINE)
         elif token.type == "inline":
             if not depth:
-                yield Line(first, "")
+                yield TextLine(first, "")
             for offset, text in enumerate(_text(token).split("\n")):
-                yield Line(first + offset, text.strip(), depth=depth, is_item=depth > 0 and not offset)
+                yield TextLine(first + offset, text.strip(), depth=depth, is_item=depth > 0 and not offset)
 
 
 def read_markdown(text: str, name: str) -> Iterator[Sheet]:

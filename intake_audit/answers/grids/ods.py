@@ -20,7 +20,7 @@ from intake_audit.answers.grids.grid import (
     text_cell,
     too_many_rows,
 )
-from intake_audit.answers.grids.office import Package
+from intake_audit.answers.grids.office import OfficeFile
 from intake_audit.answers.grids.shown import shown_number, shown_time
 from intake_audit.values.scalars import Dated
 
@@ -129,7 +129,7 @@ class _Reader:
             self._start_sheet()
 
 
-def read_ods(package: Package) -> Iterator[Sheet]:
+def read_ods(package: OfficeFile) -> Iterator[Sheet]:
     # Counted before they are parsed, so that a refusal is quick.
     content = package.read("content.xml")
     if len(re.findall(rb"</table:table-cell>(?:<table:[^>]*/>)*+</table:table-row>", content)) > MAX_ROWS:

@@ -15,7 +15,7 @@ from intake_audit.model.errors import BadInput
 MAX_UNPACKED = 256 * 2**20
 
 
-class Package:
+class OfficeFile:
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
         self._archive = zipfile.ZipFile(io.BytesIO(data))

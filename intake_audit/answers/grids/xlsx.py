@@ -26,7 +26,7 @@ from intake_audit.answers.grids.grid import (
     require_few_cells,
     too_many_rows,
 )
-from intake_audit.answers.grids.office import Package, is_on
+from intake_audit.answers.grids.office import OfficeFile, is_on
 from intake_audit.answers.grids.shown import number_cell, shown_time
 from intake_audit.values.scalars import Dated
 
@@ -66,7 +66,7 @@ def _styles(sheet: Element) -> list[_Style]:
     return styles
 
 
-def _related(package: Package, part: str) -> Iterator[tuple[str, str, str]]:
+def _related(package: OfficeFile, part: str) -> Iterator[tuple[str, str, str]]:
     """The id, kind and path of each part that this one points to."""
     folder, name = posixpath.split(part)
     for link in package.root(posixpath.join(folder, "_rels", f"{name}.rels")):
@@ -75,7 +75,7 @@ def _related(package: Package, part: str) -> Iterator[tuple[str, str, str]]:
 
 
 class _Workbook:
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: OfficeFile) -> None:
         self._package = package
         main = {kind: path for _, kind, path in _related(package, "")}["officeDocument"]
         links = list(_related(package, main))
@@ -146,7 +146,7 @@ class _Workbook:
                     yield Row(number, cells)
 
 
-def read_xlsx(package: Package) -> Iterator[Sheet]:
+def read_xlsx(package: OfficeFile) -> Iterator[Sheet]:
     book = _Workbook(package)
     room = MAX_ROWS
     if not book.visible:

@@ -30,7 +30,7 @@ def _question_column(sheet: Sheet, reader: Reader) -> int | None:
     top = sheet.rows[0].cells
     if sheet.is_lines:
         return 1
-    if reader.is_field is None:
+    if reader.is_drafting:
         lists_servers = reader.choice.row or any(across.SERVER.fullmatch(bare(cell)) for cell in top.values())
         is_pairs = len(columns) == 2 and (len(sheet.rows) > 2 or sheet.is_in_text) and not lists_servers
         has_open_corner = len(top) > 1 and min(top) > min(columns)
@@ -52,7 +52,7 @@ def _without_header(sheet: Sheet, reader: Reader) -> list[Entry]:
     header = None if sheet.is_lines else down.with_environments(sheet)
     top = across.top_row(sheet, reader)
     # A form may ask about an "item" or a "setting" too.
-    if header and (column or reader.is_field is None or top is None or sheet.rows[top].number > header.row.number):
+    if header and (column or reader.is_drafting or top is None or sheet.rows[top].number > header.row.number):
         return list(down.read_down(sheet, reader, header))
     if column is not None:
         header = down.by_position(sheet, column)
@@ -61,7 +61,7 @@ def _without_header(sheet: Sheet, reader: Reader) -> list[Entry]:
 
 
 def _is_wanted(entries: Iterable[Entry], reader: Reader) -> bool:
-    return any(reader.is_field is None or reader.is_field(label) for entry in entries for label in entry.labels)
+    return any(reader.is_field(label) for entry in entries for label in entry.labels)
 
 
 class Tables(NamedTuple):
@@ -84,11 +84,12 @@ def read_sheets(tables: Tables, reader: Reader) -> Read:
         is_section = sheet.is_in_text or (len(sheets) > 1 and not _UNNAMED.fullmatch(sheet.title))
         titled = sheet if is_section else sheet._replace(title="")
         is_chosen = any(reader.choice) or sheet.is_in_text or down.with_environments(sheet)
+        is_read = is_chosen or not reader.is_drafting or not any(headed)
         try:
             if is_headed:
                 found = list(down.read_down(titled, reader))
             else:  # Beside real questions, a sheet with no header is a cover or holds the lists to choose from.
-                found = _without_header(titled, reader) if reader.is_field or is_chosen or not any(headed) else []
+                found = _without_header(titled, reader) if is_read else []
         except down.NeedsChoice as refusal:
             unread.append((sheet, refusal))
             continue
@@ -97,7 +98,7 @@ def read_sheets(tables: Tables, reader: Reader) -> Read:
         else:
             unread.append((sheet, None))
     for sheet, cause in unread:
-        asks_questions = cause and reader.is_field is None and down.with_environments(sheet)
+        asks_questions = cause and reader.is_drafting and down.with_environments(sheet)
         if cause and (asks_questions or has_header(sheet) or not _is_wanted(entries, reader)):
             raise cause
     if not entries and not any(headed):
@@ -129,8 +130,8 @@ def best_way(ways: Iterable[Sheet | BadInput], reader: Reader) -> Sheet:
             sheets.append(way)
 
     def fields_in(sheet: Sheet) -> int:
-        rows = sheet.rows[: 20 if reader.is_field else 1]
-        is_field = reader.is_field or bool
+        rows = sheet.rows[: 1 if reader.is_drafting else 20]
+        is_field = reader.is_field
         bonus = 1000 if down.with_environments(sheet) else 0
         return bonus + sum(is_field(cell.text) for row in rows if len(row.cells) > 1 for cell in row.cells.values())
 

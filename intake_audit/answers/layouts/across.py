@@ -34,13 +34,13 @@ _SEARCHED_ROWS = 50
 
 
 def _fields_in(row: Row, reader: Reader) -> int:
-    return sum(reader.is_field is None or reader.is_field(cell.text) for cell in row.cells.values())
+    return sum(reader.is_field(cell.text) for cell in row.cells.values())
 
 
 def top_row(sheet: Sheet, reader: Reader) -> int | None:
     """The index of the first row with the most fields. Titles and headings of groups have fewer."""
     counts = [_fields_in(row, reader) for row in sheet.rows[:_SEARCHED_ROWS]]
-    if reader.is_field is None:  # Every cell counts, and a server's row may have one more than the header.
+    if reader.is_drafting:  # Every cell counts, and a server's row may have one more than the header.
         counts = [min(count, max(counts) * 2 // 3 + 1) for count in counts]
     return counts.index(max(counts)) if any(counts) else None
 
@@ -102,7 +102,7 @@ def _asked_columns(top: Row, reader: Reader) -> list[int]:
     while columns and is_export:
         cell = top.cells[columns[0]]
         is_the_forms = _OF_THE_FORM.fullmatch(bare(cell)) or _OF_THE_RESPONDENT.fullmatch(bare(cell))
-        if not is_the_forms or (reader.is_field and reader.is_field(cell.text) and bare(cell) != "ipaddress"):
+        if not is_the_forms or (not reader.is_drafting and reader.is_field(cell.text) and bare(cell) != "ipaddress"):
             break
         del columns[0]
     return columns
@@ -126,7 +126,7 @@ def read_across(sheet: Sheet, top_index: int, reader: Reader) -> Iterator[Entry]
     while rows and _is_part_of_header(top, rows[0]):
         texts = {column: cell.text for column, cell in rows.pop(0).cells.items()}
         second = second or {column: text for column, text in texts.items() if not text.startswith("{")}
-    if not rows and reader.is_field:
+    if not rows and not reader.is_drafting:
         return
     row = _chosen(sheet, top, rows, reader) if rows else Row(top.number + 1, {})
     by_number = {one.number: one for one in rows}

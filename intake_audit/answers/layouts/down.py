@@ -125,8 +125,7 @@ class _Walk:
         return (cell.bold or is_merged) and not cell.text.endswith("?") and not self._names_field(cell)
 
     def _names_field(self, cell: Cell) -> bool:
-        is_field = self._reader.is_field
-        return bool(is_field and not cell.bold and is_field(cell.text))
+        return not self._reader.is_drafting and not cell.bold and self._reader.is_field(cell.text)
 
     def _answer(self, row: Row, column: int, header: Header) -> Typed:
         def cell_at(other: int) -> Cell:

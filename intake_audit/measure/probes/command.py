@@ -48,5 +48,5 @@ class CommandProbe(Probe):
             raise Unmeasured(Reason.UNREADABLE, f"{self.command[0]} exited with status {status}{said}. {advice}")
         output = stdout if stdout.seek(0, 2) else stderr
         output.seek(0)
-        place = self.place()._replace(kind=At.THIS_MACHINE if replies.site.runs_elsewhere else At.FILE)
+        place = self.place()._replace(kind=At.THIS_MACHINE if replies.site.runs_on_our_machine else At.FILE)
         return Found(text.read_blocks(output, "The output", self.encoding), [place])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from intake_audit import formats
-from intake_audit.formats.document import Source
+from intake_audit.formats.document import ConfigText
 from intake_audit.measure import text
 from intake_audit.measure.probes.config import KEY, key_of, look_up
 from intake_audit.measure.probes.probe import ENCODING, Found, Probe
@@ -59,7 +59,7 @@ class HttpProbe(Probe):
         if self.key is None:
             return Found([Block(body)])
         # With the space, a line's number is not taken for a port, or for a part of a token.
-        document = formats.parse("json", Source(f"{self.http} body", body))
+        document = formats.parse("json", ConfigText(f"{self.http} body", body))
         return look_up(document, key_of(self.key, enabled_only=self.enabled_only))
 
     def mistakes(self) -> Iterator[str]:

@@ -72,8 +72,8 @@ class Probe(ABC):
     def interpret(self, replies: Replies) -> Found:
         """It does no I/O of its own, and raises `Unmeasured` where it cannot know."""
 
-    def binds(self) -> bool:
-        """Whether its failure stands, although another source of the field has a fact."""
+    def must_succeed(self) -> bool:
+        """Whether its failure leaves the field unknown, even if a later source has a fact."""
         return False
 
     def require_empty_ok(self, finding: str) -> None:
@@ -83,7 +83,7 @@ class Probe(ABC):
             )
 
     def mistakes(self) -> Iterator[str]:
-        """Keys that are each right alone, and cannot hold together."""
+        """Keys that do not go together, such as an HTTP probe's "key" and "header"."""
         return iter(())
 
 

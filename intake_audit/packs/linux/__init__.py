@@ -1,9 +1,16 @@
 """A Linux machine. Files come first, so that a copy or a bundle gives the same facts."""
 
 from intake_audit.packs.linux import accounts, clock, disks, hardware, kernel, network, passwords, security, system
+from intake_audit.ready.declaration import Pack, words_beside
 
-FIELDS = [
+_FIELDS = [
     field
     for part in (system, hardware, disks, network, clock, accounts, passwords, security, kernel)
     for field in part.FIELDS
 ]
+PACK = Pack(
+    "linux",
+    "A Linux machine: Debian and Ubuntu, RHEL 7 to 9 and its rebuilds, Amazon Linux, SUSE and Alpine",
+    _FIELDS,
+    words_beside(__file__),
+)

@@ -3,16 +3,20 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
+from intake_audit.linux.accounts import accounts, groups
+from intake_audit.measure.text import decode
 from intake_audit.model.places import Place
-from intake_audit.packs.ready import CONFIGURED, NAMES, Ready, source
-from intake_audit.packs.view import View, absent, names, unknown, unreadable
+from intake_audit.model.requests import ReadNamed
+from intake_audit.ready.declaration import CONFIGURED, NAMES, Ready, source
+from intake_audit.ready.needs import names
+from intake_audit.ready.view import View, absent, unknown, unreadable
 
 _NO_LOGIN = re.compile(r"(?:^|/)(?:nologin|false|true|sync|shutdown|halt|null)$")
 _INCLUDE = re.compile(r"[@#]include(dir)?\s+(.+)")
+_INCLUDED = ReadNamed("the files that etc/sudoers includes")
 _DIRECTORY_SIGNS = ("etc/sssd/sssd.conf", "etc/nslcd.conf", "etc/sudo-ldap.conf")
 _SSSD_SNIPPETS = "etc/sssd/conf.d/*.conf"
 _ITEM = r"""!*\s*(?:"[^"]*"|(?:\\.|[^\s,=:\\])+|%:\S+)"""
@@ -21,41 +25,14 @@ _LIST = rf"{_ITEM}(?:\s*,\s*{_ITEM})*"
 _GRANT = re.compile(rf"(?P<users>{_LIST})\s+(?P<hosts>{_LIST})\s*=\s*(?:\([^)]*\)\s*)?(?P<commands>.+)")
 
 
-class _Account(NamedTuple):
-    name: Placed
-    uid: str
-    gid: str
-    shell: str
-
-
-def _accounts(view: View) -> list[_Account]:
-    view.text("etc/passwd")
-    rows = [(line, line.split(":")) for line in view.aside().lines("etc/passwd") if line[0] not in "+-"]
-    if not rows or any(len(row) != 7 for _, row in rows):
-        raise unreadable("etc/passwd", "its accounts")
-    return [_Account(placed(row[0], line.place), row[2], row[3], row[6]) for line, row in rows]
-
-
-def groups(view: View) -> dict[str, set[str]]:
-    """Each local group's members, also those whose own group it is, under its name and as #GID."""
-    view.text("etc/group")
-    accounts = _accounts(view)
-    members = {}
-    for name, _, gid, listed_members in (row for line in view.lines("etc/group") if len(row := line.split(":")) == 4):
-        own = {str(account.name) for account in accounts if account.gid == gid}
-        members[name] = members[f"#{gid}"] = own | set(filter(None, listed_members.split(",")))
-    return members
-
-
-@source(CONFIGURED, "etc/passwd")
+@source(CONFIGURED, accounts)
 def _login_users(view: View) -> list[str]:
-    return [account.name for account in _accounts(view) if not _NO_LOGIN.search(account.shell)]
+    return [account.name for account in accounts(view) if not _NO_LOGIN.search(account.shell)]
 
 
 def _sudoers(view: View, path: str, depth: int = 0) -> Iterator[Placed]:
-    """Its lines, with those of the files that it includes. In a folder, a name with a dot or a ~ is passed over."""
-    text = view.replies.configs.text(path, None)
-    view.places.append(Place(path.lstrip("/")))
+    """Lines such as `%sudo ALL=(ALL) ALL`, with those of included files. sudo skips names with a dot or a ~."""
+    text = decode(view.content(path), path, None)
     for number, line in enumerate(re.sub(r"\\\n", " ", text).split("\n"), 1):
         place = Place(path.lstrip("/"), number)
         include = _INCLUDE.fullmatch(line.strip())
@@ -66,6 +43,7 @@ def _sudoers(view: View, path: str, depth: int = 0) -> Iterator[Placed]:
         target = posixpath.join(posixpath.dirname(path), include[2].strip('"'))
         if depth > 10 or "%h" in target:
             raise unknown(f"{place} includes a file that cannot be told from here. Look at `sudo -l`.")
+        view.follow(_INCLUDED, f"{literal(target)}/*" if include[1] else literal(target))
         if include[1] and not view.whole_machine and not view.is_folder(target):
             raise absent(f"{place} reads {target}, which is not in this site. Copy it there.")
         for other in view.files(f"{literal(target)}/*") if include[1] else [target]:
@@ -76,7 +54,7 @@ def _sudoers(view: View, path: str, depth: int = 0) -> Iterator[Placed]:
 class _Sudo:
     def __init__(self, view: View) -> None:
         aside = view.aside()
-        self._accounts = _accounts(aside)
+        self._accounts = accounts(aside)
         self._groups = groups(aside)
         services = "\n".join(aside.lines("etc/nsswitch.conf"))
         in_directory = re.search(r"(?m)^(?:group|sudoers):.*\b(?:sss|ldap)\b", services)
@@ -112,8 +90,8 @@ class _Sudo:
     CONFIGURED,
     "etc/sudoers",
     "etc/sudoers.d/*",
-    "etc/passwd",
-    "etc/group",
+    _INCLUDED,
+    groups,
     "etc/nsswitch.conf",
     names(*_DIRECTORY_SIGNS, _SSSD_SNIPPETS),
 )
@@ -142,4 +120,7 @@ def _sudo_users(view: View) -> list[str]:
     return sorted(users - {"root"})
 
 
-FIELDS = [Ready("login_users", NAMES, [_login_users]), Ready("sudo_users", NAMES, [_sudo_users])]
+FIELDS = [
+    Ready("login_users", NAMES, [_login_users], identifies=True),
+    Ready("sudo_users", NAMES, [_sudo_users], identifies=True),
+]

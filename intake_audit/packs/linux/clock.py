@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from intake_audit.formats.document import placed
 from intake_audit.formats.unknowns import require_stated
-from intake_audit.model.requests import ReadConfig
-from intake_audit.packs import units
-from intake_audit.packs.linux.hardware import CONTAINER, container
-from intake_audit.packs.packages import PACKAGES, installed
-from intake_audit.packs.ready import CONFIGURED, NAMES, YES_OR_NO, Ready, source
-from intake_audit.packs.view import View, absent, unknown, unless_absent, unreadable
+from intake_audit.linux import units
+from intake_audit.linux.packages import has_dpkg, installed, is_installed
+from intake_audit.linux.platform import CONTAINER, container
+from intake_audit.model.requests import ReadConfig, ReadNamed
+from intake_audit.ready.declaration import CONFIGURED, NAMES, YES_OR_NO, Ready, source
+from intake_audit.ready.view import View, absent, unknown, unless_absent, unreadable
 
 _NTP_DAEMONS = {
     "chrony": (("etc/chrony.conf", "etc/chrony/chrony.conf"), ("chronyd", "chrony")),
@@ -18,10 +18,12 @@ _NTP_DAEMONS = {
     "ntpsec": (("etc/ntpsec/ntp.conf",), ("ntpsec",)),
 }
 _NTP_INCLUDES = {"include": "", "includefile": "", "confdir": "/*.conf", "sourcedir": "/*.sources"}
+_INCLUDED = ReadNamed("the files that the config of chrony or ntpd includes")
 _TIMESYNCD = "etc/systemd/timesyncd.conf"
 
 
 def _time_servers(view: View, pattern: str, depth: int = 0) -> Iterator[str]:
+    """From lines such as `pool 2.debian.pool.ntp.org iburst` and `sourcedir /etc/chrony/sources.d`."""
     for line in view.lines(pattern):
         word, *arguments = line.split()
         if word.lower() in ("server", "pool", "peer") and arguments and not arguments[0].startswith("127.127."):
@@ -32,7 +34,7 @@ def _time_servers(view: View, pattern: str, depth: int = 0) -> Iterator[str]:
             yield placed(address, line.place)
         elif word.lower() in _NTP_INCLUDES and depth < 10:
             for target in arguments:
-                included = target + _NTP_INCLUDES[word.lower()]
+                included = view.follow(_INCLUDED, target + _NTP_INCLUDES[word.lower()])
                 folder = posixpath.dirname(included)
                 if not (view.whole_machine or "run/" in folder or view.is_folder(folder)):
                     raise absent(f"{line.place} reads {folder}, which is not in this site. Copy it there.")
@@ -43,8 +45,8 @@ def _time_daemons(view: View) -> list[str]:
     """The config files of those that may be at work. A package that was removed may have left its own."""
     present = {daemon: files for daemon, (paths, _) in _NTP_DAEMONS.items() if (files := view.files(*paths))}
     with unless_absent():
-        packages = installed(view.aside()) if view.shows("var/lib/dpkg/status") else None
-        present = {daemon: files for daemon, files in present.items() if packages is None or daemon in packages}
+        if present and has_dpkg(view):
+            present = {daemon: files for daemon, files in present.items() if is_installed(view, daemon)}
     enabled = [daemon for daemon in present if any(units.is_wanted(view, unit) for unit in _NTP_DAEMONS[daemon][1])]
     if not enabled and units.is_wanted(view, "systemd-timesyncd"):
         return []
@@ -57,7 +59,8 @@ def _time_daemons(view: View) -> list[str]:
     ("etc/chrony/conf.d/*.conf", "etc/chrony/sources.d/*.sources", "etc/chrony.d/*", "run/chrony*/*.sources"),
     ReadConfig(_TIMESYNCD, "systemd"),
     units.WANTED,
-    PACKAGES[0],
+    installed,
+    _INCLUDED,
 )
 def _ntp_servers(view: View) -> list[str]:
     paths = _time_daemons(view)
@@ -89,4 +92,4 @@ def _time_sync(view: View) -> bool:
     raise absent("None of chrony, ntpd and systemd-timesyncd starts at boot. Ask what sets the clock.")
 
 
-FIELDS = [Ready("ntp_servers", NAMES, [_ntp_servers]), Ready("time_sync", YES_OR_NO, [_time_sync])]
+FIELDS = [Ready("ntp_servers", NAMES, [_ntp_servers], identifies=True), Ready("time_sync", YES_OR_NO, [_time_sync])]

@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from intake_audit.formats.document import Placed, placed
+from intake_audit.formats.document import placed
 from intake_audit.formats.includes import literal
+from intake_audit.linux.mounts import MOUNTS, NETWORK_KINDS, Mount, mounts_in
+from intake_audit.linux.platform import HYPERVISOR, hypervisor
 from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.messages import listed
 from intake_audit.model.requests import FolderSize, Run
-from intake_audit.packs.linux.hardware import HYPERVISOR, hypervisor
-from intake_audit.packs.ready import CONFIGURED, NAME, PATH, RUNNING, YES_OR_NO, Need, Ready, Source, about, source
-from intake_audit.packs.view import Given, View, absent, names, unknown, unreadable
+from intake_audit.ready.declaration import CONFIGURED, NAME, PATH, RUNNING, YES_OR_NO, Ready, Source, about, source
+from intake_audit.ready.needs import Given, Need, names
+from intake_audit.ready.view import View, absent, unknown
 
-_MOUNTS = "proc/mounts"
-_NETWORK = ("nfs", "nfs4", "cifs", "smb3", "smbfs")
 _LOCAL = re.compile(r"ext[234]|xfs|btrfs|zfs|f2fs|vfat|exfat|ntfs3?|fuseblk|jfs|reiserfs|bcachefs|ocfs2|gfs2|vxfs")
 _BLOCK: Need = (
     [f"sys/block/*/{name}" for name in ("dm/name", "dm/uuid", "queue/rotational", "device/model")],
@@ -34,27 +34,10 @@ _ALL_SIZES = "df -P -k -l 2>/dev/null || df -P -k"
 _IN_SOS = ("df -al -x autofs", "df -al")
 
 
-class Mount(NamedTuple):
-    device: str
-    point: str
-    kind: Placed
-
-
 class _Space(NamedTuple):
     size: int
     used: int
     free: int
-
-
-def _mounts(view: View, path: str = _MOUNTS) -> list[Mount]:
-    view.text(path)
-    mounts = []
-    for line in view.aside().lines(path):
-        words = [re.sub(r"\\(\d{3})", lambda code: chr(int(code[1], 8)), word) for word in line.split()]
-        if len(words) < 3:
-            raise unreadable(line.place, "a mount")
-        mounts.append(Mount(words[0], words[1].rstrip("/") or "/", placed(words[2], line.place)))
-    return mounts
 
 
 def _path(given: Given) -> str:
@@ -68,7 +51,7 @@ def _the_path(given: Given) -> Need:
 def _real_path(view: View) -> str:
     """A copy seldom holds the folder that is asked about. On the machine itself, one that is not there is a mistake."""
     path = _path(view.given)
-    found = view.replies.paths.find(path) if view.shows(path) else None
+    found = view.find(path) if view.shows(path) else None
     if not found and (view.whole_machine or view.link(path)):
         raise absent(f"There is no {path} on this site, or it leads to nothing. Check the path.")
     return f"/{found.real}" if found else posixpath.normpath(path)
@@ -81,8 +64,8 @@ def _holder(path: str, points: Iterable[str]) -> str:
     return max(above, key=len)
 
 
-def _mount_of(view: View, table: str = _MOUNTS) -> Mount:
-    by_point = {mount.point: mount for mount in _mounts(view, table)}  # A later one hides an earlier.
+def _mount_of(view: View, table: str = MOUNTS) -> Mount:
+    by_point = {mount.point: mount for mount in mounts_in(view, table)}  # A later one hides an earlier.
     mount = by_point[_holder(_real_path(view), by_point)]
     if mount.kind in ("auto", "autofs", "none"):
         raise unknown(
@@ -104,7 +87,7 @@ def _spaces(view: View) -> list[_Space]:
         if len(spaces) != 1 and point not in spaces:
             raise absent(f"df does not list {point}.")
         return [spaces.get(point) or next(iter(spaces.values()))]
-    by_point = {mount.point: mount for mount in _mounts(view.aside())}
+    by_point = {mount.point: mount for mount in mounts_in(view.aside())}
     local = [mount for mount in by_point.values() if _LOCAL.fullmatch(mount.kind)]
     if (
         not local
@@ -121,7 +104,7 @@ def _spaces(view: View) -> list[_Space]:
 
 def _disk_space(part: str) -> Source:
     return Source(
-        RUNNING, (_df, _MOUNTS, _the_path), lambda view: Bytes(sum(getattr(one, part) for one in _spaces(view)))
+        RUNNING, (_df, MOUNTS, _the_path), lambda view: Bytes(sum(getattr(one, part) for one in _spaces(view)))
     )
 
 
@@ -155,13 +138,13 @@ def _real_disks(view: View, stack: list[str], what: str) -> list[str]:
     return disks
 
 
-@source(RUNNING, _MOUNTS, _the_path, _BLOCK, HYPERVISOR)
+@source(RUNNING, MOUNTS, _the_path, _BLOCK, HYPERVISOR)
 def _disk_type(view: View) -> list[str]:
     disks = _real_disks(view, _stack(view), "what it is made of")
     return ["hdd" if view.text(f"sys/block/{disk}/queue/rotational") == "1" else "ssd" for disk in disks]
 
 
-@source(RUNNING, _MOUNTS, _the_path, _BLOCK, HYPERVISOR)
+@source(RUNNING, MOUNTS, _the_path, _BLOCK, HYPERVISOR)
 def _disk_encrypted(view: View) -> bool:
     stack = _stack(view)
     layers = [view.text(f"sys/block/{device}/dm/uuid") for device in stack if device.startswith("dm-")]
@@ -173,12 +156,12 @@ def _disk_encrypted(view: View) -> bool:
 
 @source(None, lambda given: FolderSize(_path(given)))
 def _folder_size(view: View) -> Bytes:
-    return Bytes(view.replies.to(FolderSize(_path(view.given))))
+    return Bytes(view.ask(FolderSize(_path(view.given))))
 
 
 def _shares(view: View, table: str) -> list[str]:
-    mounts = _mounts(view, table)
-    shares = [placed(mount.point, mount.kind.place) for mount in mounts if mount.kind in _NETWORK]
+    mounts = mounts_in(view, table)
+    shares = [placed(mount.point, mount.kind.place) for mount in mounts if mount.kind in NETWORK_KINDS]
     for mount in mounts:
         is_systems = mount.point.startswith(("/proc/", "/boot", "/efi"))
         if mount.kind == "autofs" and not is_systems and mount.point not in shares:
@@ -195,7 +178,7 @@ FIELDS = [
         "filesystem",
         NAME,
         [
-            Source(RUNNING, (_MOUNTS, _the_path), lambda view: _mount_of(view).kind),
+            Source(RUNNING, (MOUNTS, _the_path), lambda view: _mount_of(view).kind),
             Source(CONFIGURED, ("etc/fstab", _the_path), lambda view: _mount_of(view, "etc/fstab").kind),
         ],
         _WHERE,
@@ -207,8 +190,9 @@ FIELDS = [
         "network_mounts",
         {"kind": "set", "type": "text"},
         [
-            Source(RUNNING, _MOUNTS, partial(_shares, table=_MOUNTS)),
+            Source(RUNNING, MOUNTS, partial(_shares, table=MOUNTS)),
             Source(CONFIGURED, "etc/fstab", partial(_shares, table="etc/fstab")),
         ],
+        identifies=True,
     ),
 ]

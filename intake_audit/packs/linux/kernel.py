@@ -5,14 +5,16 @@ import re
 from datetime import timedelta
 from fnmatch import fnmatchcase
 
-from intake_audit.formats.document import Placed, placed
+from intake_audit.formats.document import placed
 from intake_audit.formats.includes import literal
 from intake_audit.formats.unknowns import require_stated
+from intake_audit.linux.boot import BOOT_OPTIONS, boot_options
+from intake_audit.linux.platform import CONTAINER, container
+from intake_audit.linux.release import OS_RELEASE, distribution
 from intake_audit.model.places import Place
-from intake_audit.packs.linux.hardware import CONTAINER, container
-from intake_audit.packs.ready import ANY, CONFIGURED, NAME, RUNNING, VERSION, Parameter, Ready, about, source
-from intake_audit.packs.release import OS_RELEASE, assignments, distribution
-from intake_audit.packs.view import Given, View, absent, names, program, unknown, unreadable
+from intake_audit.ready.declaration import ANY, CONFIGURED, NAME, RUNNING, VERSION, Parameter, Ready, about, source
+from intake_audit.ready.needs import Given, names, program
+from intake_audit.ready.view import View, absent, unknown, unreadable
 
 _RELEASE = "proc/sys/kernel/osrelease"
 _ARCH = "proc/sys/kernel/arch"
@@ -24,7 +26,6 @@ _LOADERS = {
     "lib/ld-linux-aarch64.so.1": "aarch64",
     "lib/ld-musl-aarch64.so.1": "aarch64",
 }
-BOOT_OPTIONS = ("etc/default/grub", "etc/default/grub.d/*.cfg")
 _HUGE_PAGES = "sys/kernel/mm/transparent_hugepage/enabled"
 _SYSCTL_FOLDERS = [f"{top}/sysctl.d/*.conf" for top in ("etc", "run", "usr/local/lib", "usr/lib", "lib")]
 
@@ -72,22 +73,6 @@ def _uptime(view: View) -> timedelta:
 @source(RUNNING, _HUGE_PAGES)
 def _huge_pages(view: View) -> list[str]:
     return re.findall(r"\[(\w+)\]", view.text(_HUGE_PAGES))
-
-
-def boot_options(view: View) -> dict[str, Placed]:
-    """The kernel's options for the next boot, from lines such as `GRUB_CMDLINE_LINUX="quiet selinux=0"`."""
-    lines = list(view.lines(BOOT_OPTIONS[0]))
-    with view.if_collected():
-        lines += list(view.lines(BOOT_OPTIONS[1]))
-    variables: dict[str, list[Placed]] = {"GRUB_CMDLINE_LINUX": [], "GRUB_CMDLINE_LINUX_DEFAULT": []}
-    for line in lines:
-        for name, value in assignments([line]).items():
-            words = []
-            for word in value.split():
-                words += variables.get(word.strip("${}"), []) if word[0] == "$" else [placed(word, value.place)]
-            variables[name] = words
-    options = [*variables["GRUB_CMDLINE_LINUX"], *variables["GRUB_CMDLINE_LINUX_DEFAULT"]]
-    return {option.partition("=")[0]: placed(option.partition("=")[2], option.place) for option in options}
 
 
 @source(CONFIGURED, BOOT_OPTIONS)

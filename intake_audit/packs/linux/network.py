@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterable
 
 from intake_audit.formats.document import placed
-from intake_audit.packs.ready import CONFIGURED, NAME, NAMES, NUMBERS, RUNNING, YES_OR_NO, Ready, source
-from intake_audit.packs.release import assignments
-from intake_audit.packs.view import View, absent, program, unknown
+from intake_audit.linux.release import assignments
+from intake_audit.linux.sockets import address_in, sockets
+from intake_audit.ready.declaration import CONFIGURED, NAME, NAMES, NUMBERS, RUNNING, YES_OR_NO, Ready, source
+from intake_audit.ready.needs import program
+from intake_audit.ready.view import View, absent, unknown
 
 # The devices that containers hang on. Docker's own bridges are br- and 12 hex digits, whereas br-ex is an uplink.
 _OVERLAY = re.compile(r"flannel|cali|tunl|cilium|kube-|vxlan\.calico|weave")
 _BRIDGE = re.compile(rf"docker|br-[\da-f]{{12}}|virbr|cni|podman|lx[cd]br|incusbr|veth|{_OVERLAY.pattern}")
 _IP = program("ip", "-o", "addr")
-_LISTEN = "0A"
 _RESOLVED = "run/systemd/resolve/resolv.conf"
 _PROXY_FILES = (
     *("etc/environment", "etc/profile", "etc/profile.d/*.sh", "etc/sysconfig/proxy"),
@@ -25,24 +26,17 @@ _PROXY = re.compile(
 )
 
 
-def _address(digits: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    """As /proc/net writes it on a little-endian machine: each word of four bytes is backwards."""
-    raw = bytes.fromhex(digits)
-    address = ipaddress.ip_address(b"".join(raw[start : start + 4][::-1] for start in range(0, len(raw), 4)))
-    return getattr(address, "ipv4_mapped", None) or address
-
-
 def _outward(addresses: Iterable[str]) -> list[str]:
     return [text for text in addresses if not (one := ipaddress.ip_address(text)).is_loopback and not one.is_link_local]
 
 
 @source(RUNNING, "proc/net/fib_trie", "proc/net/if_inet6", "proc/net/route")
 def _addresses(view: View) -> list[str]:
-    """Those of the bridges that containers hang on are the machine's own business."""
+    """From entries of fib_trie such as `|-- 192.0.2.5` and `/32 host LOCAL`, without those of containers' bridges."""
     own = re.findall(r"\|-- ([\d.]+)\s+(?:/\d+ \w+ \w+\s+)*?/32 host LOCAL", view.text("proc/net/fib_trie"))
     routes = [line.split() for line in view.aside().lines("proc/net/route") if not line.startswith("Iface")]
     networks = {
-        ipaddress.ip_network(f"{_address(row[1])}/{_address(row[7])}"): row[0] for row in routes if int(row[7], 16)
+        ipaddress.ip_network(f"{address_in(row[1])}/{address_in(row[7])}"): row[0] for row in routes if int(row[7], 16)
     }
 
     def devices_of(text: str) -> list[str]:
@@ -63,22 +57,20 @@ def _addresses_by_program(view: View) -> list[str]:
     return _outward(address for device, address in rows if not _BRIDGE.match(device))
 
 
-@source(RUNNING, "proc/net/tcp", "proc/net/tcp6")
+@source(RUNNING, sockets)
 def _listening_ports(view: View) -> list[int]:
-    """On the machine itself, no tcp6 means no IPv6. In a copy, it may only have been left out."""
-    tables = ["proc/net/tcp", *([] if view.whole_machine and not view.exists("proc/net/tcp6") else ["proc/net/tcp6"])]
-    sockets = re.findall(rf"(?m)^\s*\d+: (\w+):(\w+) \S+ {_LISTEN} ", "\n".join(map(view.text, tables)))
-    return sorted({int(port, 16) for address, port in sockets if not _address(address).is_loopback})
+    return sorted({one.local.port for one in sockets(view) if not one.remote and not one.local.address.is_loopback})
 
 
 @source(RUNNING, "proc/net/route")
 def _gateway(view: View) -> list[str]:
+    """From rows such as `eth0 00000000 010200C0 0003 0 0 100 00000000`: target, gateway, and later metric and mask."""
     rows = [line.split() for line in view.text("proc/net/route").splitlines()[1:]]
     defaults = [row for row in rows if not int(row[1], 16) and not int(row[7], 16) and int(row[2], 16)]
     if not defaults:
         raise absent("proc/net/route has no default route by a gateway. Look at `ip route show table all`.")
     lowest_metric = min(int(row[6]) for row in defaults)
-    return [str(_address(row[2])) for row in defaults if int(row[6]) == lowest_metric]
+    return [str(address_in(row[2])) for row in defaults if int(row[6]) == lowest_metric]
 
 
 def _name_servers(view: View, path: str) -> list[str]:
@@ -121,10 +113,10 @@ def _uses_proxy(view: View) -> bool:
 
 
 FIELDS = [
-    Ready("ip_addresses", NAMES, [_addresses, _addresses_by_program]),
+    Ready("ip_addresses", NAMES, [_addresses, _addresses_by_program], identifies=True),
     Ready("listening_ports", NUMBERS, [_listening_ports]),
-    Ready("dns_servers", NAMES, [_dns_servers]),
+    Ready("dns_servers", NAMES, [_dns_servers], identifies=True),
     Ready("gateway", NAMES, [_gateway]),
-    Ready("proxy", NAME, [_proxy]),
+    Ready("proxy", NAME, [_proxy], identifies=True),
     Ready("uses_proxy", YES_OR_NO, [_uses_proxy]),
 ]

@@ -6,10 +6,10 @@ from datetime import timedelta
 
 from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
+from intake_audit.linux.release import OS_RELEASE, RED_HAT_FAMILY, distribution
 from intake_audit.model.places import At, Place
-from intake_audit.packs.ready import CONFIGURED, NO_LIMIT, NUMBER, Ready, source
-from intake_audit.packs.release import OS_RELEASE, RED_HAT_FAMILY, distribution
-from intake_audit.packs.view import View, absent, unknown
+from intake_audit.ready.declaration import CONFIGURED, NO_LIMIT, NUMBER, Ready, source
+from intake_audit.ready.view import View, absent, unknown
 
 _PAM = ("etc/pam.d/common-password", "etc/pam.d/system-auth")
 _QUALITY = ("etc/security/pwquality.conf.d/*.conf", "etc/security/pwquality.conf")  # The last is read last, and wins.

@@ -8,16 +8,17 @@ from itertools import pairwise
 
 from intake_audit.formats.document import is_on, placed
 from intake_audit.formats.includes import literal
+from intake_audit.linux import jobs, units
+from intake_audit.linux.boot import BOOT_OPTIONS, boot_options
+from intake_audit.linux.packages import installed, is_installed
+from intake_audit.linux.platform import CONTAINER, is_host
+from intake_audit.linux.release import assignments
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import Place
 from intake_audit.model.requests import Keep, Part, ReadScripts, Stat
-from intake_audit.packs import jobs, units
-from intake_audit.packs.linux.hardware import CONTAINER, is_host
-from intake_audit.packs.linux.kernel import BOOT_OPTIONS, boot_options
-from intake_audit.packs.packages import PACKAGES, installed
-from intake_audit.packs.ready import CONFIGURED, DATE, NAME, RUNNING, YES_OR_NO, Ready, source
-from intake_audit.packs.release import assignments
-from intake_audit.packs.view import View, absent, names, program, unknown
+from intake_audit.ready.declaration import CONFIGURED, DATE, NAME, RUNNING, YES_OR_NO, Ready, source
+from intake_audit.ready.needs import names, program
+from intake_audit.ready.view import View, absent, unknown
 
 _ENFORCE = "sys/fs/selinux/enforce"
 _NFT = program("nft", "list", "ruleset")
@@ -46,7 +47,10 @@ _UPGRADE = re.compile(
 _ONLY_PRETENDS = re.compile(
     r"download-?only|--(?:assume-?no|dry-run|simulate|just-print|no-act|recon|print-uris)| -[qyV]*[ds][qyV]*\b|\blist\b"
 )
-_SCRIPTS = ReadScripts(Part(Keep.LINES, ("apt", "apk", "yum", "dnf", "zypper", "upgrade", "online_update")))
+_SCRIPTS = ReadScripts(
+    "the scripts that scheduled jobs start",
+    Part(Keep.LINES, ("apt", "apk", "yum", "dnf", "zypper", "upgrade", "online_update")),
+)
 _UPGRADE_LOGS = {
     "var/log/dpkg.log*": r"(\d{4}-\d\d-\d\d) \S+ upgrade \S+ (\S+) (?!\2$)",
     "var/log/dnf.rpm.log*": r"(\d{4}-\d\d-\d\d)T\S+ \w+ Upgraded: ",
@@ -58,7 +62,7 @@ _OLDER_ZYPPER_LOGS = "var/log/zypp/history-*"
 
 @source(RUNNING, _ENFORCE, "proc/mounts", "proc/cmdline", CONTAINER)
 def _selinux(view: View) -> str:
-    """Where it is on, its own file system is mounted."""
+    """Off is a fact only where proc/mounts shows /sys, and no selinuxfs beside it."""
     if view.shows(_ENFORCE):
         return "enforcing" if view.text(_ENFORCE) == "1" else "permissive"
     with view.if_collected():
@@ -150,7 +154,7 @@ def _saved_rules(view: View, paths: Sequence[str]) -> str:
 
 @source(CONFIGURED, "etc/ufw/ufw.conf", "etc/default/ufw", units.WANTED, _FIREWALLD, *_LOADERS.values(), _NFT_FOLDERS)
 def _configured_firewall(view: View) -> bool:
-    """Anything may load rules, so files can show only that there is a firewall."""
+    """Gives a yes or nothing. Any script may load rules, so files cannot show that there is no firewall."""
     if _ufw_filters(view) or _firewalld_filters(view) or any(units.is_wanted(view, unit) for unit in _FIREWALLS):
         return True
     for unit, paths in _LOADERS.items():
@@ -169,10 +173,10 @@ def _apt_upgrades(view: View) -> bool:
     settings = {name.lower(): value for name, value in found}
     if settings.get("unattended-upgrade", "0") == "0" or settings.get("enable") == "0":
         return False
-    if "unattended-upgrades" not in installed(view.aside()) or units.is_masked(view, _APT_TIMER):
+    if not is_installed(view, "unattended-upgrades") or units.is_masked(view, _APT_TIMER):
         return False
     # Under systemd, only the timer starts it.
-    has_timer = units.is_packaged(view, _APT_TIMER) and "systemd" in installed(view.aside())
+    has_timer = units.is_packaged(view, _APT_TIMER) and is_installed(view, "systemd")
     return not (has_timer and units.shows_what_starts(view)) or units.is_wanted(view, _APT_TIMER)
 
 
@@ -188,7 +192,7 @@ def _job_upgrades(view: View) -> bool:
     unread = []
     for job, path in ((one, script) for one in scheduled for script in one.scripts):
         with view.if_collected():
-            if not view.files(literal(path)):
+            if not view.files(view.follow(_SCRIPTS, literal(path))):
                 unread += [] if view.whole_machine else [(job, path)]
             elif _upgrades("\n".join(view.aside().lines(literal(path), part=_SCRIPTS.part))):
                 view.places[:] = [job.place, Place(path.lstrip("/"))]
@@ -202,10 +206,10 @@ def _job_upgrades(view: View) -> bool:
     CONFIGURED,
     _APT,
     names("etc/apt", *(f"{top}/systemd/system/{_APT_TIMER}" for top in ("lib", "usr/lib"))),
-    PACKAGES[0],
+    installed,
     units.WANTED,
     list(_UPDATERS.values()),
-    jobs.NEEDS,
+    jobs.scheduled,
     _SCRIPTS,
 )
 def _auto_updates(view: View) -> bool:
@@ -225,7 +229,7 @@ def _auto_updates(view: View) -> bool:
 
 
 def _zypper_upgrades(view: View) -> Iterator[str]:
-    """Its log calls an upgrade an install, so that is one of a package that was there."""
+    """From lines such as `2025-02-06 10:00:00|install|curl|8.6-1|x86_64|`. An upgrade is a second install."""
     present: dict[str, str] = {}
     paths = view.files(_ZYPPER_LOG)
     with view.if_collected():
@@ -241,7 +245,7 @@ def _zypper_upgrades(view: View) -> Iterator[str]:
 
 
 def _yum_upgrades(view: View) -> Iterator[str]:
-    """Its lines have no year. The file's time gives that of the last one, and the months count back from there."""
+    """From lines such as `Dec 31 01:00:00 Updated: curl`. The file's own time gives the last line's year."""
     for path in view.files(_YUM_LOG):
         lines = [line for line in view.log(path) if re.match(r"[A-Z][a-z]{2} \d\d ", line)]
         if not any(" Updated: " in line for line in lines):

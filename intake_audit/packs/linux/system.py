@@ -9,19 +9,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from intake_audit.formats.document import placed
+from intake_audit.linux.release import OS_RELEASE, assignments, os_release
 from intake_audit.model.errors import Unclear
 from intake_audit.model.places import Place
-from intake_audit.packs.ready import (
-    CONFIGURED,
-    NAME,
-    RUNNING,
-    VERSION,
-    ZONE,
-    Ready,
-    source,
-)
-from intake_audit.packs.release import OS_RELEASE, assignments, os_release
-from intake_audit.packs.view import View, absent, program, unknown, unreadable
+from intake_audit.ready.declaration import CONFIGURED, NAME, RUNNING, VERSION, ZONE, Ready, source
+from intake_audit.ready.needs import program
+from intake_audit.ready.view import View, absent, unknown, unreadable
 from intake_audit.values.zones import read_zone
 
 _RELEASE_FILES = [
@@ -135,7 +128,7 @@ def _zone_of(data: Any, view: View) -> str:
 
 @source(CONFIGURED, "etc/localtime", _ZONE_NAMES)
 def _timezone(view: View) -> str:
-    """The data decide. A container often has another zone mounted over the file that its link names."""
+    """The zone's data win over its name: a container may link to Etc/UTC, with Seoul's data mounted over that."""
     from zoneinfo import ZoneInfo
 
     stated = _stated_zone(view)
@@ -157,7 +150,7 @@ def _timezone(view: View) -> str:
 FIELDS = [
     Ready("os", NAME, [_os]),
     Ready("os_version", VERSION, [_os_version]),
-    Ready("hostname", NAME, [_running_name, _name_by_program, _configured_name]),
+    Ready("hostname", NAME, [_running_name, _name_by_program, _configured_name], identifies=True),
     Ready("timezone", ZONE, [_timezone]),
     Ready("locale", NAME, [_locale]),
 ]

@@ -14,8 +14,8 @@ from intake_audit.model.requests import Query, Table
 from intake_audit.sites import deadline
 from intake_audit.sites.databases.guard import require_fit_for_client
 from intake_audit.sites.databases.printed import NO_PROGRAM, table_in
-from intake_audit.sites.remote import Remote
 from intake_audit.sites.scratch import Spool
+from intake_audit.sites.shells.remote import Remote
 from intake_audit.sites.site import Site
 
 SHELL_FUNCTIONS = Path(__file__).with_name("clients.sh")

@@ -14,9 +14,9 @@ from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.sites import deadline
 from intake_audit.sites.databases import refusals
 from intake_audit.sites.databases.database import BATCH_ROWS, FRESH_SIZES, Rows, hang_up, refusal
+from intake_audit.sites.network.urls import Url, split_url
 from intake_audit.sites.paths import Paths
 from intake_audit.sites.site import Address
-from intake_audit.sites.urls import Url, split_url
 
 _PARAMETERS = ("password", "ssl_ca", "ssl_mode", "unix_socket")
 _SSL_MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")

@@ -15,9 +15,9 @@ from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.sites import deadline
 from intake_audit.sites.databases import refusals
 from intake_audit.sites.databases.database import BATCH_ROWS, Rows, hang_up, refusal
+from intake_audit.sites.network.urls import split_url
 from intake_audit.sites.paths import Paths
 from intake_audit.sites.site import Address
-from intake_audit.sites.urls import split_url
 
 _environment_lock = threading.Lock()
 _hidden_variables: dict[str, str] = {}

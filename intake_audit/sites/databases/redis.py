@@ -10,9 +10,9 @@ import redis
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.sites import deadline
 from intake_audit.sites.databases.database import Rows, refusal
+from intake_audit.sites.network.urls import split_url
 from intake_audit.sites.paths import Paths
 from intake_audit.sites.site import Address
-from intake_audit.sites.urls import split_url
 
 
 class _Connection(redis.Connection):

@@ -1,0 +1,81 @@
+"""What a machine runs on: a container, a hypervisor, or its own hardware."""
+
+import re
+
+from intake_audit.model.places import Place
+from intake_audit.ready.needs import Need, names
+from intake_audit.ready.view import View, absent
+from intake_audit.sites.site import not_collected
+
+_MARKS = {".dockerenv": "docker", "run/.containerenv": "podman", "run/secrets/kubernetes.io": "kubernetes"}
+_IN_CGROUP_PATH = {"kubepods": "kubernetes", "docker": "docker", "libpod": "podman", "lxc": "lxc"}
+_IN_MOUNTS = {r"^lxcfs /proc/": "lxc", r"^\S+ / overlay .*/(?:containerd|docker|containers)/": "container"}
+CONTAINER: Need = (names(*_MARKS), "run/systemd/container", "proc/1/cgroup", "proc/mounts")
+_DMI = [f"sys/class/dmi/id/{name}" for name in ("sys_vendor", "product_name", "bios_vendor")]
+_CLOCKS = "sys/devices/system/clocksource/clocksource0/available_clocksource"
+HYPERVISOR: Need = (_DMI, "proc/cpuinfo", "sys/hypervisor/type", _CLOCKS, "proc/xen/capabilities")
+# Xen comes first, since it calls its machines by their cloud's name too.
+_HYPERVISORS = {
+    "xen": r"\bxen\b",
+    "vmware": "vmware",
+    "virtualbox": "virtualbox|innotek",
+    "hyper-v": r"microsoft corporation\svirtual machine|hyperv_",
+    "parallels": "parallels",
+    "kvm": "kvm|qemu|bochs|amazon ec2|google compute engine|openstack|nutanix|ovirt|rhev",
+}
+# Unlike these, which sell machines too, the others' names show a guest even where the processor's flag is hidden.
+_ALSO_HARDWARE = re.compile("amazon ec2|google|nutanix|openstack")
+
+
+def container(view: View) -> str | None:
+    """Its kind, such as docker, by its marks or by a line of proc/1/cgroup such as `0::/kubepods/pod1/2f9c`."""
+    for path, name in reversed(_MARKS.items()):
+        if view.shows(path):
+            view.places.append(Place(path))
+            return name
+    if manager := view.text_if_shown("run/systemd/container"):
+        return manager.partition("-")[0]
+    groups = view.aside().content("proc/1/cgroup").decode() if view.shows("proc/1/cgroup") else ""
+    named = next((name for word, name in _IN_CGROUP_PATH.items() if f"/{word}" in groups), None)
+    if named := named or view.container:
+        return named
+    mounts = view.aside().text_if_shown("proc/mounts")
+    if view.is_partial and re.search(r"(?m)^\S+ / overlay ", mounts):
+        raise not_collected("which container this is, or its limits", "sos does not collect them")
+    named = next((name for sign, name in _IN_MOUNTS.items() if re.search(sign, mounts, re.MULTILINE)), None)
+    view.places += [Place("proc/mounts")] if named else []
+    return named
+
+
+def is_host(view: View) -> bool:
+    """A sosreport leaves out the marks of a container, so it must show a mount that only a booted machine has."""
+    if container(view.aside()):
+        return False
+    if view.is_partial and "binfmt_misc autofs" not in view.aside().text_if_shown("proc/mounts"):
+        raise not_collected("whether this is a container", "sos does not collect that")
+    return True
+
+
+def _hypervisor_in(signs: str) -> str | None:
+    return next((name for name, pattern in _HYPERVISORS.items() if re.search(pattern, signs)), None)
+
+
+def hypervisor(view: View) -> str:
+    """Its name, or else physical. Where only the processor shows that there is one, it is just virtual."""
+    firmware = "\n".join(view.text_if_shown(path) for path in _DMI).lower()
+    flags = re.search(r"(?m)^flags\s*:(.*)", view.aside().text_if_shown("proc/cpuinfo"))
+    signs = firmware + " ".join(view.aside().text_if_shown(path) for path in ("sys/hypervisor/type", _CLOCKS))
+    by_firmware = _hypervisor_in(firmware)  # KVM may offer Hyper-V's clock, so the firmware comes first.
+    named = "xen" if _hypervisor_in(signs) == "xen" else by_firmware or _hypervisor_in(signs)
+    with view.if_collected():
+        if named == "xen" and not by_firmware and "control_d" in "".join(view.lines("proc/xen/capabilities")):
+            return "physical"  # Xen's own host.
+    is_guest = (flags and "hypervisor" in flags[1].split()) or (by_firmware and not _ALSO_HARDWARE.search(firmware))
+    if named and ".metal" not in firmware and (is_guest or not flags or named == "xen"):
+        return named
+    if is_guest:
+        view.places.append(Place("proc/cpuinfo"))
+        return "virtual"
+    if flags and firmware.strip():
+        return "physical"
+    raise absent("This needs sys/class/dmi/id/sys_vendor, and the flags of an x86 processor in proc/cpuinfo.")

@@ -1,0 +1,94 @@
+"""How a pack and its ready probes are declared."""
+
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from intake_audit.measure.steps.stream import InUnit
+from intake_audit.model.readings import Basis
+from intake_audit.model.records import Json
+from intake_audit.model.requests import Request
+from intake_audit.ready.needs import Given, Need, flattened
+from intake_audit.ready.view import View
+from intake_audit.values.units import UNLIMITED
+
+NO_LIMIT = InUnit(UNLIMITED)
+RUNNING = Basis.RUNNING
+CONFIGURED = Basis.CONFIGURED
+
+# How a field is compared, as `init` writes it.
+NAME = {"kind": "exact", "type": "name"}
+NAMES = {"kind": "set", "type": "name"}
+NUMBER = {"kind": "exact", "type": "number"}
+NUMBERS = {"kind": "set", "type": "number"}
+YES_OR_NO = {"kind": "exact", "type": "boolean"}
+ZONE = {"kind": "exact", "type": "timezone"}
+DATE = {"kind": "exact", "type": "date"}
+VERSION = {"kind": "version"}
+ANY = {"kind": "exact"}
+
+
+def about(percent: int, unit: str | None = None, **more: Json) -> dict[str, Json]:
+    return {"kind": "tolerance", "tolerance_pct": percent, **({"unit": unit} if unit else {}), **more}
+
+
+class Parameter(NamedTuple):
+    """A value in a rule's "with". Its pattern must keep out whatever a shell or a query would take for code."""
+
+    pattern: str
+    example: str
+    required: bool = False
+
+    def needed(self) -> "Parameter":
+        return self._replace(required=True)
+
+
+PATH = Parameter(r"[^\0\n]+", "/var/lib/app")
+GLOB = Parameter(r"[^\0\n]+", "/var/backups/*.dump")
+WORD = Parameter(r"\w[\w.@:+$-]*", "name")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One way to the fact, complete in itself. `read` gives a value or a list of them, from what `needs` names."""
+
+    basis: Basis | None
+    needs: Need
+    read: Callable[[View], Any]
+
+    def requests(self, given: Given) -> list[Request[Any]]:
+        return list(dict.fromkeys(one for one in flattened(self.needs, given) if isinstance(one, Request)))
+
+
+def source(basis: Basis | None, *needs: Need) -> Callable[[Callable[[View], Any]], Source]:
+    return lambda read: Source(basis, needs, read)
+
+
+@dataclass(frozen=True)
+class Ready:
+    name: str
+    compared: Mapping[str, Json]
+    sources: Sequence[Source]  # What runs comes before what is configured.
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    moves: bool = False  # The fact changes by itself, as an age does.
+    identifies: bool = False  # The fact is host names, addresses or user names, which `sos clean` replaces.
+    takes_any_parameter: bool = False
+
+
+@dataclass(frozen=True)
+class Pack:
+    """A field's whole name is the pack's and its own: linux_memory. docs/packs.md describes the `words`."""
+
+    name: str
+    about: str
+    fields: Sequence[Ready]
+    words: Mapping[str, Mapping[str, Any]]
+
+
+def words_beside(module_file: str) -> dict[str, Any]:
+    """For backup.py, those in backup.toml. For a folder's __init__.py, those in its words.toml."""
+    path = Path(module_file)
+    words = path.with_name("words.toml") if path.stem == "__init__" else path.with_suffix(".toml")
+    return tomllib.loads(words.read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Stored copies of a machine: archives, the collector's bundles, and sosreports."""

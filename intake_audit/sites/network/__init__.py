@@ -1,0 +1,1 @@
+"""Web servers and TLS, as a site sees them."""

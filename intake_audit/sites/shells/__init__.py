@@ -1,0 +1,1 @@
+"""Live machines behind a POSIX shell: over SSH, or in a container."""

@@ -1,0 +1,43 @@
+"""The second step with an answer: before it counts as a mismatch, could the customer have meant the fact after all?"""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+from intake_audit.model.errors import Unclear
+from intake_audit.model.records import Json, Rule, Typed
+from intake_audit.reconcile import MISMATCH, judge
+from intake_audit.values.answer import ONLY_TALK, is_bare_number, with_bare_unit
+from intake_audit.values.reading import read_answer
+from intake_audit.values.units import UNITS
+
+
+def _require_one_reading(typed: Typed, answer: Json, rule: Rule, fact: Json) -> None:
+    """Raises Unclear if a mismatching answer could be read another way, such as 16384 for 16 GB."""
+    is_bare = is_bare_number(typed.value)
+    if is_bare and typed.is_shared:
+        raise Unclear("it is one number, and the question asks for several things")
+    if typed.in_number_cell and isinstance(typed.value, Decimal) and re.match(rf"v?{typed.value}0+(?!\d)", str(fact)):
+        raise Unclear("a spreadsheet drops the zeros at the end of a number, so it may be what was measured")
+    if is_bare and (rule.names or typed.is_later) and rule.unit and not rule.bare_unit:
+        for name, unit in UNITS.items():
+            is_usual = unit.dimension == UNITS[rule.unit].dimension and name not in ("ms", "seconds", "weeks", "KB")
+            other = read_answer(typed.value, replace(rule, bare_unit=name)) if is_usual else answer
+            if judge(rule.written, other, fact) != MISMATCH:
+                raise Unclear(f"it has no unit, and would agree in {name}")
+
+
+def _is_prose(text: str, rule: Rule, fact: Json) -> bool:
+    """Whether it has more words than the measured name, and a plain one after the first: "Finance handles this"."""
+    words = text.split()
+    is_free_text = rule.type in (None, "text", "name") and rule.kind == "exact" and not rule.names
+    return is_free_text and len(words) > len(str(fact).split()) and any(w.isalpha() and w.islower() for w in words[1:])
+
+
+def require_sure_mismatch(typed: Typed, answer: Json, rule: Rule, fact: Json) -> None:
+    """Raises Unclear where the answer differs from the fact, and the difference may be only in how we read it."""
+    if answer is None or fact is None or judge(rule.written, answer, fact) != MISMATCH:
+        return
+    _require_one_reading(typed, answer, with_bare_unit(typed, rule), fact)
+    if typed.is_later and isinstance(answer, str) and _is_prose(str(typed.value), rule, fact):
+        raise Unclear(ONLY_TALK)
