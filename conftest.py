@@ -59,7 +59,7 @@ def _check_site(config: pytest.Config) -> Audit:
     from intake_audit.check import sitecheck
 
     options = Options.of(config.option)
-    bare = not (options.answers or options.rules or options.site or options.facts)
+    bare = not (options.answers or options.rules or options.site or options.sites or options.facts)
     if bare and HERE.samefile(".") and not (HERE / "answers.json").exists() and not (HERE / "site").exists():
         sitecheck.write_sample(HERE)
     capture: Any = config.pluginmanager.get_plugin("capturemanager")

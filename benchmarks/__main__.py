@@ -57,7 +57,7 @@ def _round(commands: Commands, folder: Path, *, baseline: bool) -> list[Cost]:
 def _row(case: Case) -> str:
     ours, theirs = _measure(case, case.size, baseline=True)
     growth = "–"
-    if case.size >= 10:
+    if case.size >= 10 and case.shows_growth:
         [at_a_tenth] = _measure(case, case.size // 10, baseline=False)
         growth = f"{ours.seconds / at_a_tenth.seconds:.1f}×"
     ratio = ours.seconds / theirs.seconds

@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -45,6 +46,7 @@ class Case(NamedTuple):
     target: float  # The most that our time may be, as a share of the baseline's.
     most_megabytes: int = 0
     memory_ratio: float = 0
+    shows_growth: bool = True  # Not where the baseline is the same work, only less of it.
 
 
 def _save(folder: Path, **documents: object) -> None:
@@ -210,6 +212,75 @@ def fleet(folder: Path, count: int) -> Iterator[Commands]:
         yield Commands([*command, "8"], [*command, "0"], _counted(folder / f"out/s{count - 1}", "match_exact", 30))
 
 
+@contextmanager
+def sites_over_ssh(folder: Path, count: int) -> Iterator[Commands]:
+    """Each has 30 fields, and the baseline is one of them. A run exits 0, since all match."""
+    _config_site(folder, 30)
+    _save(folder, rules={"fields": [rule | {"site": "*"} for rule in _load(folder / "rules.json")["fields"]]})
+    with sshd() as server, delayed(server.port, 0.05) as port:
+        (folder / "far").write_text(f"Port {port}\n{server.config.read_text()}")
+        sites = [f"--site=s{number}=ssh://app1{folder}/site" for number in range(count)]
+        command = [COMMAND, "run", "--ssh-config=far"]
+        yield Commands(
+            [*command, *sites], [*command, sites[0], "--out-dir=one"], _counted(folder, "match_exact", 30 * count)
+        )
+
+
+@contextmanager
+def bundles(folder: Path, count: int) -> Iterator[Commands]:
+    """One is collected, and packed again under each name."""
+    _config_site(folder, 40)
+    _save(folder, rules={"fields": [rule | {"site": "*"} for rule in _load(folder / "rules.json")["fields"]]})
+    output_of(COMMAND, "collector", cwd=folder)
+    output_of("sh", "collect.sh", "--root=site", "--site=HOST", "--out=one.tar.gz", cwd=folder)
+    output_of("tar", "-xzf", "one.tar.gz", cwd=folder)
+    manifest = folder / "intake-bundle-HOST/manifest"
+    text = manifest.read_text()
+    for name, number in (("all", count), ("tenth", count // 10)):
+        (folder / name).mkdir()
+        for index in range(number):
+            manifest.write_text(text.replace("HOST", f"host{index}"))
+            with tarfile.open(folder / name / f"{index}.tar.gz", "w:gz") as archive:
+                archive.add(manifest.parent, manifest.parent.name)
+    baseline = [COMMAND, "run", "--site=tenth", "--out-dir=baseline"]
+    yield Commands([COMMAND, "run", "--site=all"], baseline, _counted(folder, "match_exact", 40 * count))
+
+
+@contextmanager
+def inventory(folder: Path, rows: int) -> Iterator[Commands]:
+    from xlsxwriter import Workbook
+
+    header = [
+        "VM",
+        "Powerstate",
+        "DNS Name",
+        "CPUs",
+        "Memory",
+        "Disks",
+        "Primary IP Address",
+        "Cluster",
+        "Host",
+        "Annotation",
+    ]
+    with Workbook(folder / "rvtools.xlsx") as book:
+        sheet = book.add_worksheet("vInfo")
+        sheet.write_row(0, 0, header)
+        for n in range(rows):
+            address = f"10.0.{n // 250}.{n % 250}"
+            sheet.write_row(
+                n + 1, 0, [f"vm{n}", "poweredOn", f"vm{n}.example", 2, 4096, 1, address, "main", "esx1", "shop"]
+            )
+    for n in range(3):
+        (folder / f"vm{n}").mkdir()
+    ours = [
+        "sh",
+        "-c",
+        f"rm -f rules.json; exec {COMMAND} init --answers=rvtools.xlsx --site=vm0 --site=vm1 --site=vm2",
+    ]
+    read = "import openpyxl; list(openpyxl.load_workbook('rvtools.xlsx', read_only=True).active.values)"
+    yield Commands(ours, [sys.executable, "-c", read], lambda: "linux_memory" in (folder / "rules.json").read_text())
+
+
 def _packs(folder: Path, *packs: str) -> Callable[[], bool]:
     output_of(COMMAND, "init", *(f"--pack={pack}" for pack in packs), cwd=folder)
     return lambda: {"linux_os", "linux_memory", "linux_listening_ports"} <= _load(folder / "facts.json").keys()
@@ -285,4 +356,7 @@ CASES = [
     Case("The pack `linux`, on this machine", linux_pack, 1, 5, 1 / 2),
     Case("`collect.sh`, three packs", collector, 1, 5, 1 / 3),
     Case("`fleet`, 40 SSH sites", fleet, 40, 3, 1 / 3),
+    Case("16 sites over SSH", sites_over_ssh, 16, 5, 3, shows_growth=False),
+    Case("500 bundles, 40 fields each", bundles, 500, 3, 11, most_megabytes=1000, shows_growth=False),
+    Case("`init` for 3 sites, from an inventory of 5,000 rows", inventory, 5000, 5, 1.5),
 ]

@@ -8,7 +8,7 @@ import pytest
 
 from intake_audit.check import options
 
-pytest_plugins = ["intake_audit.check.junit"]
+pytest_plugins = ["intake_audit.workers.junit"]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

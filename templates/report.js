@@ -7,12 +7,15 @@ const filters = [...fields.querySelectorAll(".controls button")];
 const blocks = [...fields.querySelectorAll(".block")].map((block) => [block, [...block.querySelector("tbody").rows]]);
 const groups = [...fields.querySelectorAll(".group")];
 const texts = new Map();
+const choosers = [...document.querySelectorAll("select")];
 let verdict = "";
+let site = "";
 
 const fold = (text) => text.normalize("NFC").toLowerCase();
 
 function fits(row, words) {
   if (verdict && !row.classList.contains(verdict)) return false;
+  if (site && row.dataset.site && row.dataset.site !== site) return false;
   if (words.length && !texts.has(row)) texts.set(row, fold(row.textContent));
   return words.every((word) => texts.get(row).includes(word));
 }
@@ -41,6 +44,12 @@ function filter() {
   statusLine.textContent = shown === total ? "" : shown ? count : statusLine.dataset.none;
 }
 
+function chooseSite(name) {
+  site = name;
+  for (const chooser of choosers) chooser.value = site;
+  for (const part of document.querySelectorAll(":is(#grid, #changes) [data-site]")) part.hidden = site && part.dataset.site !== site;
+}
+
 function filterFromTheTop() {
   const wasPast = fields.getBoundingClientRect().top < 0;
   filter();
@@ -51,6 +60,7 @@ function reveal(hash) {
   const row = document.getElementById(hash.slice(1));
   if (!row || !row.hidden) return;
   verdict = search.value = "";
+  chooseSite("");
   filter();
   row.scrollIntoView();
 }
@@ -59,7 +69,7 @@ function reveal(hash) {
 function email(owner) {
   const items = [...questions.querySelectorAll(".asks li")].flatMap((item, index) => {
     if (owner && item.querySelector(".owner")?.textContent !== owner) return [];
-    return `${index + 1}. ${item.querySelector("b").textContent}\n   ${item.querySelector(".ask").textContent}`;
+    return `${index + 1}. ${item.querySelector("b").textContent}\n   ${item.querySelector(".ask").textContent.replaceAll("\n", "\n   ")}`;
   });
   return [questions.dataset.opening, ...items, questions.dataset.closing].join("\n\n") + "\n";
 }
@@ -93,6 +103,13 @@ for (const button of questions.querySelectorAll(".copy")) {
     const copied = await copy(email(button.value));
     button.textContent = copied ? questions.dataset.copied : questions.dataset.failed;
     setTimeout(() => (button.textContent = label), 2000);
+  });
+}
+for (const chooser of choosers) {
+  chooser.hidden = false;
+  chooser.addEventListener("change", () => {
+    chooseSite(chooser.value);
+    filterFromTheTop();
   });
 }
 search.addEventListener("input", filterFromTheTop);

@@ -97,8 +97,10 @@ def audit(where, rules, answers, *, facts=None, site=None, **options):
     write(where, {"rules.json": {"fields": rules}} | ({} if answers is None else {"answers.json": answers}))
     if facts is not None:
         options["facts"] = facts if isinstance(facts, Path) else write(where, {"given.json": facts}) / "given.json"
+    elif isinstance(site, list):
+        options["site"] = list(map(str, site))
     else:
-        options["site"] = str(site if isinstance(site, Path) else write(where / "site", site or {}))
+        options["site"] = [str(site if isinstance(site, Path) else write(where / "site", site or {}))]
     files = [where / name for name in options.pop("files", ["answers.json"])]
     chosen = Options(files, rules=where / "rules.json", **{"out_dir": where / "out", **options})
     return outputs.write_run(sitecheck.check_site(chosen), chosen)

@@ -15,7 +15,7 @@ LAYERS = [
     "model", "files", "language", "values", "formats",  # Nothing here touches a site.
     "sites", "measure", "ready", "linux", "packs", "collector",  # From a site to facts.
     "answers", "rules", "runs", "ledger", "reports",    # What users write, and what they read.
-    "check", "plugin", "fleet", "cli", "__main__",      # Putting it together.
+    "workers", "check", "plugin", "fleet", "cli", "__main__",      # Putting it together.
 ]  # fmt: skip
 RANK = {part: rank for rank, part in enumerate(LAYERS)}
 SOURCES = sorted((PROJECT / "intake_audit").rglob("*.py"))
@@ -40,7 +40,7 @@ def test_no_import_turns_back():
 
 def test_only_the_suite_knows_pytest():
     users = {part_of(path) for path in SOURCES for name in imports_of(path) if name[0] == "pytest"}
-    assert users == {"plugin", "check", "fleet"}
+    assert users == {"plugin", "check", "workers"}
 
 
 def test_only_the_sites_know_how_a_site_is_reached():

@@ -165,7 +165,7 @@ def test_the_fleets_page_shows_a_negated_fact_under_its_question(tmp_path):
     })  # fmt: skip
     cli("fleet", "sites.json", "-n0", "--out-dir=out", cwd=tmp_path)
     page = (tmp_path / "out/fleet.html").read_text()
-    assert ("<th>Does it work without a proxy?</th>" in page, "<small>no</small>" in page) == (True, True)
+    assert (">Does it work without a proxy?</th>" in page, "<small>no</small>" in page) == (True, True)
 
 
 @pytest.mark.parametrize("name", ["debian", "rocky9", "alpine"])

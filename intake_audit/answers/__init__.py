@@ -3,23 +3,31 @@
 What each answer means is for `values` to say.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from intake_audit.answers.documents import read_document
-from intake_audit.answers.entries import Choice, Entry, Reader, fits_a_row
+from intake_audit.answers.entries import Choice, Entry, Read, Reader
+from intake_audit.answers.entries import fits_a_row as fits_a_row
 from intake_audit.answers.matching import Matcher
+from intake_audit.answers.sharing import Sharing
+from intake_audit.answers.whose import KnownSites, Whose, roster_of
 from intake_audit.files.text import decode
 from intake_audit.model.errors import BadInput
-from intake_audit.model.messages import did_you_mean, excerpt
-from intake_audit.model.records import Rule, Typed
-from intake_audit.model.secrets import MASK, could_be_secret, mask, mask_json
+from intake_audit.model.messages import did_you_mean, excerpt, listed
+from intake_audit.model.records import Roster, Rule, Typed
+from intake_audit.model.secrets import MASK as MASK
+from intake_audit.model.secrets import could_be_secret as could_be_secret
+from intake_audit.model.secrets import mask as mask
+from intake_audit.model.secrets import mask_json as mask_json
 from intake_audit.reconcile import is_blank, read_bytes
-from intake_audit.values.asked import unit_in_question
-from intake_audit.values.phrases import BOOLEANS, fold, is_referral, means_no_answer
-from intake_audit.values.scalars import as_typed
+from intake_audit.values.asked import unit_in_question as unit_in_question
+from intake_audit.values.phrases import BOOLEANS as BOOLEANS
+from intake_audit.values.phrases import fold as fold
+from intake_audit.values.phrases import is_referral as is_referral
+from intake_audit.values.phrases import means_no_answer as means_no_answer
+from intake_audit.values.scalars import as_typed as as_typed
 
 if TYPE_CHECKING:
     from intake_audit.answers.layouts import Tables
@@ -32,6 +40,9 @@ _MOST_NAMED = 20
 class Answers(NamedTuple):
     typed: dict[str, list[list[Typed]]]  # For each field, what each file that has it says, in the files' order.
     warnings: list[str]
+    roster: Roster
+    made_for: dict[Path, list[str]]  # For a reply workbook, the hosts that it asked about.
+    left_a_choice: bool
 
 
 class AnswerFile:
@@ -46,28 +57,35 @@ class AnswerFile:
             raise BadInput(f"{path}: is empty; ask for it again")
         self._tables: dict[frozenset[tuple[str, str | None]] | None, Tables] = {}
 
-    def entries(self, choice: Choice, matcher: Matcher | None = None) -> tuple[list[Entry], list[str]]:
-        """Also gives warnings about what was not read."""
+    def read(self, choice: Choice, matcher: Matcher | None = None, sites: KnownSites | None = None) -> Read:
+        """Without a matcher, it is read for drafting rules."""
         path = self.path
         data = self._data
         document = _DOCUMENTS.get(path.suffix.lower()) or (not path.suffix and data.lstrip()[:1] == b"{" and "json")
         if document:
-            return read_document(decode(data, path), str(path), document), []
+            return Read(read_document(decode(data, path), str(path), document), [])
         from intake_audit.answers.layouts import Tables, read_sheets
         from intake_audit.answers.tables import sheets_in
 
-        reader = Reader(str(path), choice, matcher.is_field) if matcher else Reader.for_drafting(str(path), choice)
+        reader = Reader.for_drafting(str(path), choice, sites)
+        reader = Reader(str(path), choice, matcher.is_field, sites=sites) if matcher else reader
         # The rules help to find a CSV's separator.
         labels = frozenset((name, rule.question) for name, rule in matcher.by_name.items()) if matcher else None
         if labels not in self._tables:
             self._tables[labels] = Tables.of(sheets_in(data, path.suffix.lower(), reader))
-        entries, warnings = read_sheets(self._tables[labels], reader)
+        read = read_sheets(self._tables[labels], reader)
+        entries = read.entries
+        if not entries and read.servers and sites:
+            raise BadInput(
+                f"{path}: none of its servers ({listed((excerpt(one.name) for one in read.servers), 5)}) is one of "
+                f"the sites ({listed(sites.names, 5)}); give each site its name there, as --site NAME=SITE"
+            )
         if not entries:
             raise BadInput(f"{path}: has a header, and no row below it")
-        if matcher and not any(matcher.rules_of(entries)):
+        if matcher and not any(matcher.rules_of(entries)) and not read.left_a_choice:
             first = _stray(entries[0], matcher)
             raise BadInput(f"{first} No other row matches one either: are these the right files?")
-        return entries, warnings
+        return read
 
 
 def _stray(entry: Entry, matcher: Matcher) -> str:
@@ -80,31 +98,6 @@ def _stray(entry: Entry, matcher: Matcher) -> str:
     return f"{entry.typed.at}: {excerpt(entry.labels[0] if hint != '.' else label)} matches no rule{hint}"
 
 
-def _is_secret(typed: Typed, rule: Rule) -> bool:
-    if not rule.asks_for_secret or is_blank(typed.value):
-        return False
-    text = as_typed(typed.value)
-    return could_be_secret(text) and fold(text) not in BOOLEANS and not (means_no_answer(text) or is_referral(text))
-
-
-def _as_kept(entry: Entry, rule: Rule, *, is_shared: bool) -> Typed:
-    typed = entry.typed
-    value = MASK if _is_secret(typed, rule) else mask_json(typed.value)
-    flaw = typed.flaw
-    if value != typed.value:
-        flaw = "it holds a password or a token, which is not kept"
-    elif entry.row_of and not is_blank(value) and not fits_a_row(rule.written.get("probe")):
-        flaw = f"its row is about one {entry.row_of}, and the probe measures the whole server"
-    return replace(
-        typed,
-        value=value,
-        flaw=flaw,
-        unit=typed.unit or unit_in_question(entry.question or ""),
-        comment=typed.comment and (MASK if rule.asks_for_secret else mask(typed.comment)),
-        is_shared=is_shared,
-    )
-
-
 def _stray_warnings(path: Path, strays: list[Entry], matcher: Matcher) -> list[str]:
     warnings = [_stray(entry, matcher) for entry in strays[:_MOST_NAMED]]
     if more := [excerpt(entry.labels[0] if entry.labels else entry.typed.at) for entry in strays[_MOST_NAMED:]]:
@@ -112,20 +105,37 @@ def _stray_warnings(path: Path, strays: list[Entry], matcher: Matcher) -> list[s
     return warnings
 
 
-def read_answers(files: Iterable[AnswerFile], rules: Sequence[Rule], choice: Choice) -> Answers:
+def read_answers(
+    files: Sequence[AnswerFile],
+    rules: Sequence[Rule],
+    fields: Sequence[Rule],
+    choice: Choice,
+    sites: KnownSites | None = None,
+) -> Answers:
+    """Without `sites`, an inventory needs a choice of its row or column."""
     matcher = Matcher(rules)
-    answers = Answers({}, [])
-    for file in files:
-        entries, warnings = file.entries(choice, matcher)
-        in_file: dict[str, list[Typed]] = {}
-        strays = []
-        for entry, found in zip(entries, matcher.rules_of(entries), strict=True):
+    reads = [(file.path, file.read(choice, matcher, sites)) for file in files]
+    roster = roster_of([server for _, read in reads for server in read.servers], sites)
+    sites = sites or KnownSites([], is_by_site=False)
+    whose = Whose(sites, roster)
+    answers = Answers({}, [], roster, {}, any(read.left_a_choice for _, read in reads))
+    for path, read in reads:
+        sharing = Sharing(fields, sites, whose)
+        strays = {}
+        for entry, found in zip(read.entries, matcher.rules_of(read.entries), strict=True):
+            named_site = next(filter(None, (matcher.without_site(label)[1] for label in entry.labels)), None)
             for rule in found:
-                in_file.setdefault(rule.name, []).append(_as_kept(entry, rule, is_shared=len(found) > 1))
+                sharing.take(entry, rule, named_site, is_shared=len(found) > 1)
             is_title = is_blank(entry.typed.value) and len(entry.labels) < 2
-            if not found and not is_title:
-                strays.append(entry)
-        for name, given in in_file.items():
+            if not found and not is_title and not entry.is_the_name and not (entry.site and entry.row_of):
+                strays[entry.labels if entry.site else entry.typed.at, entry.labels] = entry
+        for name, given in sharing.by_field().items():
             answers.typed.setdefault(name, []).append(given)
-        answers.warnings.extend([*warnings, *_stray_warnings(file.path, strays, matcher)])
+        answers.made_for[path] = list(dict.fromkeys(host for entry in read.entries for host in entry.made_for))
+        answers.warnings.extend([*read.warnings, *_stray_warnings(path, list(strays.values()), matcher)])
+        if sharing.absent_sites:
+            absent = listed(map(excerpt, sharing.absent_sites), 10)
+            answers.warnings.append(
+                f"{path}: its answers for {absent} are passed over, since this run has no such field."
+            )
     return answers

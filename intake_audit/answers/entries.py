@@ -1,10 +1,14 @@
 """An answer, with what its file says around it."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
+from intake_audit.model.errors import BadInput
 from intake_audit.model.records import Json, Typed
+
+if TYPE_CHECKING:
+    from intake_audit.answers.whose import KnownSites
 
 _SAME_FOR_THE_SERVER = re.compile("_(?:engine|version|ports?|os|hostname|ip_addresses|timezone|max_connections)$")
 
@@ -15,6 +19,22 @@ class Entry(NamedTuple):
     question: str | None = None  # The label that a person would call the question.
     section: str | None = None
     row_of: str | None = None  # In a list of databases, shares or certificates: which of these its row is.
+    site: str | None = None  # In an inventory: the site that its row or column is about.
+    probe: str | None = None  # In a known export: the ready probe for its column, or "" where none fits.
+    made_for: tuple[str, ...] = ()  # In our own workbook: the hosts that it asked about.
+    is_the_name: bool = False  # It only says which server its row is about, by its name or its role.
+
+
+class ListedServer(NamedTuple):
+    """A row or a column of an inventory."""
+
+    name: str
+    site: str | None
+    role: str = ""
+
+
+class NeedsChoice(BadInput):
+    """The sheet has the answers of several environments or servers."""
 
 
 def fits_a_row(probe: Json) -> bool:
@@ -38,7 +58,15 @@ class Reader(NamedTuple):
     choice: Choice
     is_field: Callable[[str], bool]
     is_drafting: bool = False  # In `init`, there are no rules yet, so any label may name a field.
+    sites: "KnownSites | None" = None  # With these, an inventory needs no --row.
 
     @classmethod
-    def for_drafting(cls, name: str, choice: Choice) -> "Reader":
-        return cls(name, choice, bool, is_drafting=True)
+    def for_drafting(cls, name: str, choice: Choice, sites: "KnownSites | None" = None) -> "Reader":
+        return cls(name, choice, bool, is_drafting=True, sites=sites)
+
+
+class Read(NamedTuple):
+    entries: list[Entry]
+    warnings: list[str]
+    servers: Sequence[ListedServer] = ()
+    left_a_choice: bool = False  # A sheet was passed over, since it has several servers or environments.

@@ -41,8 +41,15 @@ class Matcher:
 
     def _named(self, label: str) -> list[Rule]:
         """Our own workbook has one row for the rules that share a question, with all their names."""
+        label = self.without_site(label)[0]
         names = [label] if label in self.by_name else label.split(", ")
         return [self.by_name[name] for name in names] if all(name in self.by_name for name in names) else []
+
+    def without_site(self, label: str) -> tuple[str, str | None]:
+        """Parts linux_memory@web01 into the rule's name and the site's."""
+        name, _, site = label.rpartition("@")
+        is_a_field = label not in self.by_name and name in self.by_name and self.by_name[name].written.get("site")
+        return (name, site) if is_a_field else (label, None)
 
     def _asking(self, label: str) -> list[Rule]:
         return self._by_question.get(loosely(label)) or self._by_question.get(_key(label), [])

@@ -33,7 +33,7 @@ def offered_fact(offered: str | None, rule: Rule) -> Json:
         name, fact, unit, per = mask_json(parse_json(offered or "", "the hidden column"))
     except (InputError, TypeError, ValueError):
         name = fact = unit = per = None
-    if name != rule.name or fact is None or per != rule.per or rule.moves:
+    if name not in (rule.name, rule.rule_name) or fact is None or per != rule.per or rule.moves:
         raise Unclear("the workbook holds no measured value for this field")
     return read_fact(in_rules_unit(fact, unit, rule), rule)
 

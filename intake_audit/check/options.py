@@ -12,7 +12,7 @@ from intake_audit.reconcile import MISMATCH, VERDICTS
 
 PROBE_FAILED = "probe_failed"
 GATES = (*VERDICTS, PROBE_FAILED)
-NO_WORKERS = "-n would measure the site once in every worker; for many sites, use `intake-audit fleet`"
+NO_WORKERS = "pytest's -n would measure each site in every worker; use `intake-audit run -n N`, or `intake-audit fleet`"
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Options:
     column: str | None = None
     row: str | None = None
     rules: Path | None = None
-    site: str | None = None
+    site: list[str] | None = None
+    sites: Path | None = None
     facts: Path | None = None
     out_dir: Path | None = None
     fail_on: tuple[str, ...] = (MISMATCH, PROBE_FAILED)
@@ -36,6 +37,8 @@ class Options:
     ledger: Path | None = None
     title: str | None = None
     name_in_fleet: str | None = None
+    workers: int | None = None
+    for_workers: tuple[str, ...] = ()  # pytest-xdist's own options, such as --tx.
 
     @classmethod
     def of(cls, given: argparse.Namespace) -> "Options":
@@ -50,10 +53,6 @@ class Options:
         return self.rules or Path("rules.json")
 
     @property
-    def site_name(self) -> str:
-        return self.site or "site"
-
-    @property
     def folder(self) -> Path:
         return self.out_dir or Path()
 
@@ -64,7 +63,7 @@ class Options:
             *self.answer_files,
             self.rules_file,
             *measured,
-            *filter(None, (self.waivers, self.ledger, self.ssh_config)),
+            *filter(None, (self.waivers, self.ledger, self.ssh_config, self.sites)),
         ]
 
 
@@ -100,8 +99,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--rules": _FILE | {"help": "the rules, with their probes (default: rules.json)"},
     "--site": {
         "type": _site,
-        "help": "a folder (/ is this machine), an archive, a bundle, a host or a container (default: site)",
+        "action": "append",
+        "metavar": "[NAME=]SITE",
+        "help": "a folder (/ is this machine), an archive, a bundle, a folder of bundles, a host or a container; "
+        "may repeat (default: site)",
     },
+    "--sites": _FILE | {"help": "a JSON file of sites, each with its name and its own variables"},
     "--facts": {
         "type": path,
         "metavar": "PATH",

@@ -2,14 +2,16 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+
+from intake_audit.model.messages import listed
 
 PATIENCE_SECONDS = 1.0
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int, detail: Callable[[], str] = str) -> Iterator[Callable[[int], None]]:
     """Gives a function to call, from any thread, with how many more are done."""
     if not sys.stderr.isatty():
         yield lambda _count: None
@@ -31,10 +33,11 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
             from rich.console import Console
 
             columns = bars.SpinnerColumn(), label, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()
-            bar = bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-            task = stack.enter_context(bar).add_task(label, total=total, completed=done)
+            note = bars.TextColumn("{task.description}", markup=False)
+            bar = bars.Progress(*columns, note, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            task = stack.enter_context(bar).add_task(detail(), total=total, completed=done)
             while not finished.wait(0.1):
-                bar.update(task, completed=done)
+                bar.update(task, completed=done, description=detail())
 
     painter = threading.Thread(target=show, daemon=True)
     painter.start()
@@ -43,3 +46,16 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     finally:
         finished.set()
         painter.join()
+
+
+@contextmanager
+def site_progress(names: Sequence[str]) -> Iterator[Callable[[str], None]]:
+    """Gives a function to call with each site that is done. The bar names those that it waits for."""
+    waiting = list(names)
+    with progress("Sites", len(names), lambda: f"waiting for {listed(list(waiting), 4)}" * bool(waiting)) as advance:
+
+        def done(name: str) -> None:
+            waiting.remove(name)
+            advance(1)
+
+        yield done

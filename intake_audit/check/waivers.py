@@ -26,10 +26,11 @@ _KEYS = {
 def load_waivers(path: Path, rules: Sequence[Rule]) -> list[Waiver]:
     entries = load_listing(path, "waivers")["waivers"]
     names = dict.fromkeys(rule.name for rule in rules)
+    for_each = {rule.rule_name for rule in rules if rule.name != rule.rule_name}  # Its site may be left out this time.
 
     def mistakes(entry: Json) -> list[str]:
         found = list(key_mistakes(entry, _KEYS)) if isinstance(entry, dict) else ["a waiver must be an object"]
-        if not found and entry["field"] not in names:
+        if not found and entry["field"] not in names and entry["field"].rpartition("@")[0] not in for_each:
             return [f"no rule has this field{did_you_mean(entry['field'], names, or_list=False)}"]
         return found
 
@@ -49,9 +50,11 @@ def _covers(waiver: Waiver, check: Check) -> bool:
     return comparable(named, as_set=rule.kind == "set") == comparable(fact, as_set=rule.kind == "set")
 
 
-def _state(waiver: Waiver, check: Check, today: date) -> str:
+def _state(waiver: Waiver, check: Check | None, today: date) -> str:
     if waiver.until < today:
         return "expired"
+    if check is None:
+        return "not_compared"
     if check.verdict == MISMATCH:
         return "active" if _covers(waiver, check) else "other_fact"
     return "needless" if check.verdict in (EXACT, IN_RANGE) else "not_compared"
@@ -59,4 +62,4 @@ def _state(waiver: Waiver, check: Check, today: date) -> str:
 
 def apply_waivers(waivers: Sequence[Waiver], checks: Sequence[Check], today: date) -> tuple[Waiver, ...]:
     by_name = {check.rule.name: check for check in checks}
-    return tuple(replace(waiver, state=_state(waiver, by_name[waiver.field], today)) for waiver in waivers)
+    return tuple(replace(waiver, state=_state(waiver, by_name.get(waiver.field), today)) for waiver in waivers)

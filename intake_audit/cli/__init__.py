@@ -12,7 +12,7 @@ from importlib import import_module
 from intake_audit.check.options import NO_WORKERS
 from intake_audit.check.statuses import BAD_INPUT, INTERRUPTED, WRONG_COMMAND_LINE
 from intake_audit.cli.parser import build_parser
-from intake_audit.model.errors import BadInput
+from intake_audit.model.errors import BadInput, WrongCommandLine
 from intake_audit.model.messages import printable
 from intake_audit.sites.signals import ending_as_interrupt
 
@@ -29,6 +29,19 @@ def _set_up_the_process() -> None:
     atexit.register(gc.freeze)
 
 
+def _for_workers(extra: list[str]) -> tuple[tuple[str, ...], list[str]]:
+    """Parts the options that say where the sites are measured from those for the checks."""
+    own = []
+    others = []
+    words = iter(extra)
+    for word in words:
+        if word.partition("=")[0] in ("--tx", "--px"):
+            own.append(word if "=" in word else f"{word}={next(words, '')}")
+        else:
+            others.append(word)
+    return tuple(own), others
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _set_up_the_process()
@@ -37,11 +50,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not given:
         parser.print_help(sys.stderr)
         return WRONG_COMMAND_LINE
-    cut = given.index("--") if "--" in given and given[0] in ("run", "fleet") else len(given)
+    cut = given.index("--") if "--" in given and given[0] in ("run", "measure", "init", "fleet") else len(given)
     arguments = parser.parse_args(given[:cut])
     arguments.extra = given[cut + 1 :]
-    if given[0] == "run" and any(word.startswith(("-n", "--numprocesses", "--tx")) for word in arguments.extra):
-        parser.error(NO_WORKERS)
+    if given[0] != "fleet":
+        arguments.for_workers, arguments.extra = _for_workers(arguments.extra)
+        if any(word.startswith(("-n", "--numprocesses")) for word in arguments.extra):
+            parser.error(NO_WORKERS)
+        if arguments.extra and given[0] != "run":
+            parser.error(f"after --, {given[0]} takes only --tx")
     module, _, function = arguments.command.partition(".")
     try:
         with ending_as_interrupt():
@@ -49,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BadInput as error:
         print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
-        return BAD_INPUT
+        return WRONG_COMMAND_LINE if isinstance(error, WrongCommandLine) else BAD_INPUT
     except KeyboardInterrupt:
         with suppress(OSError):  # After SIGHUP, the terminal is gone.
             print("Interrupted. No output is half written.", file=sys.stderr)

@@ -9,13 +9,17 @@ from intake_audit.files.writing import write_new
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import printable
 from intake_audit.rules import load_rules
+from intake_audit.rules.fields import for_addresses
 from intake_audit.sites.variables import VARIABLE
 
 
 def collector(arguments: Namespace) -> int:
     options = Options.of(arguments)
-    inquiries = load_rules(options.rules_file).inquiries
-    script = script_for(inquiries, allow_commands=options.allow_commands)
+    rules = load_rules(options.rules_file)
+    inquiries = rules.inquiries
+    script = script_for(
+        [*inquiries, *([for_addresses()] if rules.name_sites else [])], allow_commands=options.allow_commands
+    )
     for warning in script.warnings:
         print(printable(f"warning: {warning}"), file=sys.stderr)
     if not any(inquiry.probes for inquiry in inquiries):
@@ -24,5 +28,5 @@ def collector(arguments: Namespace) -> int:
     print(printable(f"Wrote {arguments.out}, with {script.items:,} items. The customer runs: sh {arguments.out.name}"))
     if variables := sorted(set(VARIABLE.findall(script.text.rpartition("\nitems() {")[2]))):
         print(f"To include a running server, they first set: {', '.join(variables)}.")
-    print("When the bundle is back, name it as --site.")
+    print("When the bundle is back, name it as --site. For several servers, name a folder that holds their bundles.")
     return 0

@@ -7,7 +7,7 @@ from intake_audit.check.options import Options
 from intake_audit.cli.site import require_usable_junit
 from intake_audit.files.writing import refuse_input
 from intake_audit.fleet.controller import run_fleet
-from intake_audit.fleet.sites import OWN_FILES, load_members
+from intake_audit.fleet.sites import load_members
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import printable
 from intake_audit.reconcile import VERDICTS
@@ -15,19 +15,20 @@ from intake_audit.reports.fleet import render_fleet
 from intake_audit.reports.terminal import table
 from intake_audit.rules import load_rules
 from intake_audit.runs.folder import locked, require_writable, write_outputs
+from intake_audit.sites.naming import FLEETS_OWN_FILES
 
 
 def fleet(arguments: Namespace) -> int:
     options = Options.of(arguments)
-    members = load_members(arguments.sites, options)
+    members = load_members(arguments.listing, options)
     if any(member.options.rules == options.rules for member in members):
         load_rules(options.rules_file)  # A mistake in the shared rules is no single site's.
     if options.since and not options.since.is_dir():
         raise BadInput(f"{options.since}: there is no such folder; --since takes an earlier fleet's output folder")
-    inputs = [arguments.sites, *(path for member in members for path in member.options.input_files)]
+    inputs = [arguments.listing, *(path for member in members for path in member.options.input_files)]
     require_usable_junit(arguments.junit_xml, inputs)
     require_writable(options.folder)
-    for name in OWN_FILES:
+    for name in FLEETS_OWN_FILES:
         refuse_input(options.folder / name, inputs)
 
     results = run_fleet(members, arguments.workers, arguments.junit_xml, arguments.extra)

@@ -8,6 +8,7 @@ from typing import Any
 from intake_audit import __version__
 from intake_audit.check.options import OPTIONS, declare, path
 
+_WHERE_FROM = ("--site", "--sites", "--facts")
 _LEDGER = Path("entity-match-ledger.json")
 
 
@@ -23,6 +24,12 @@ def _workers(text: str) -> int | None:
     if text != "auto" and not text.isdecimal():
         raise argparse.ArgumentTypeError("must be a whole number, 0 or more")
     return None if text == "auto" else int(text)
+
+
+def _add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-n", dest="workers", type=_workers, help="how many processes measure (default: up to 8; 0 is this one)"
+    )
 
 
 def _named_table(text: str) -> tuple[str, Path]:
@@ -42,12 +49,15 @@ def _threshold(text: str) -> Decimal:
 
 
 def _add_checking(commands: Any) -> None:
-    run = _command(commands, "run", "site.run", "check the answers against a site, and write the reports")
+    run = _command(commands, "run", "site.run", "check the answers against the sites, and write the reports")
     apart = run.add_mutually_exclusive_group()
-    declare(run.add_argument, (name for name in OPTIONS if name not in ("--site", "--facts")))
-    declare(apart.add_argument, ("--site", "--facts"))
+    declare(run.add_argument, (name for name in OPTIONS if name not in _WHERE_FROM))
+    declare(apart.add_argument, _WHERE_FROM)
     measure = _command(commands, "measure", "site.measure", "only measure, so that the facts can be judged elsewhere")
-    declare(measure.add_argument, ("--rules", "--site", "--out-dir", "--allow-commands", "--ssh-config", "--sudo"))
+    declare(
+        measure.add_argument,
+        ("--rules", "--site", "--sites", "--out-dir", "--allow-commands", "--ssh-config", "--sudo"),
+    )
     measure.add_argument(
         "--plan", action="store_true", help="touch nothing, and list what the rules would read and run"
     )
@@ -58,22 +68,22 @@ def _add_checking(commands: Any) -> None:
     diff.add_argument("old", type=path, metavar="OLD", help="a run folder, or an output folder")
     diff.add_argument("new", type=path, metavar="NEW", help="the same, later")
     diff.add_argument("--json", action="store_true", help="print it as changes.json")
-    fleet = _command(commands, "fleet", "fleet.fleet", "check many sites at once")
-    fleet.add_argument("sites", type=path, metavar="SITES", help="a JSON file that lists the sites")
-    fleet.add_argument(
-        "-n", dest="workers", type=_workers, help="how many processes measure (default: 8; 0 is this one)"
-    )
-    declare(fleet.add_argument, (name for name in OPTIONS if name not in ("--site", "--facts")))
+    fleet = _command(commands, "fleet", "fleet.fleet", "check many separate sites by the same rules")
+    fleet.add_argument("listing", type=path, metavar="SITES", help="a JSON file that lists the sites")
+    declare(fleet.add_argument, (name for name in OPTIONS if name not in _WHERE_FROM))
+    for parser in (run, measure, fleet):
+        _add_workers(parser)
     for parser in (run, fleet):
         parser.add_argument("--junit-xml", "--junitxml", type=path, metavar="FILE", help="also write JUnit XML, for CI")
         parser.epilog = "What follows -- goes to pytest. Exit: 0 passed, 1 failed, 2 wrong command line, 3 bad input."
 
 
 def _add_starting(commands: Any) -> None:
-    demo = _command(commands, "demo", "site.demo", "write the sample site and audit it")
+    demo = _command(commands, "demo", "demo.demo", "write the sample site and audit it")
     demo.add_argument(
         "dir", nargs="?", type=path, default=Path("intake-demo"), metavar="DIR", help="default: intake-demo"
     )
+    demo.add_argument("--estate", action="store_true", help="a shop on four servers, with one workbook for them all")
     declare(demo.add_argument, ("--lang",))
     packs = _command(commands, "packs", "start.packs", "list the packs of ready probes")
     packs.add_argument("name", nargs="?", metavar="NAME", help="list this pack's fields, parameters and sources")
@@ -83,10 +93,8 @@ def _add_starting(commands: Any) -> None:
     init.add_argument(
         "--answers", action="append", default=[], type=path, metavar="FILE", help="draft a rule for each question"
     )
-    init.add_argument(
-        "--site", type=OPTIONS["--site"]["type"], help="with --answers, suggest probes from this site's names"
-    )
-    declare(init.add_argument, ("--column", "--row", "--lang", "--ssh-config", "--sudo"))
+    _add_workers(init)
+    declare(init.add_argument, ("--site", "--sites", "--column", "--row", "--lang", "--ssh-config", "--sudo"))
     init.add_argument("--out", type=path, default=Path("rules.json"), metavar="FILE", help="default: rules.json")
     blank = _command(commands, "questionnaire", "start.questionnaire", "write the blank questionnaire for the customer")
     declare(blank.add_argument, ("--rules", "--lang", "--title"))

@@ -1,22 +1,21 @@
-"""The commands for one site: run, measure, diff and demo."""
+"""The commands run, measure and diff."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from intake_audit.check import outputs, sitecheck
+from intake_audit.check.estate import estate_of
 from intake_audit.check.options import Options
-from intake_audit.files.bundled import SUITE
-from intake_audit.files.writing import is_among, write_new
+from intake_audit.files.writing import is_among
 from intake_audit.measure.inquiry import plan
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import printable
 from intake_audit.reconcile import to_json
 from intake_audit.reports.terminal import change_lines, measurement_lines, run_lines, show, terminal_width
 from intake_audit.rules import load_rules
-from intake_audit.rules.schema import write_schema_beside
+from intake_audit.rules.fields import for_addresses
 from intake_audit.runs.changes import changes_document, compare
 from intake_audit.runs.folder import require_writable
 from intake_audit.runs.kept import run_in
@@ -29,7 +28,7 @@ def require_usable_junit(junit: Path | None, inputs: Sequence[Path]) -> None:
             raise BadInput(f"{junit}: is a folder or an input; give the JUnit file a name of its own")
 
 
-def _check(options: Options, junit: Path | None = None, extra: Sequence[str] = ()) -> int:
+def check(options: Options, junit: Path | None = None, extra: Sequence[str] = ()) -> int:
     require_usable_junit(junit, options.input_files)
     audit = sitecheck.check_site(options)
     if junit or extra:
@@ -41,7 +40,7 @@ def _check(options: Options, junit: Path | None = None, extra: Sequence[str] = (
 
 
 def run(arguments: Namespace) -> int:
-    return _check(Options.of(arguments), arguments.junit_xml, arguments.extra)
+    return check(Options.of(arguments), arguments.junit_xml, arguments.extra)
 
 
 def measure(arguments: Namespace) -> int:
@@ -49,13 +48,16 @@ def measure(arguments: Namespace) -> int:
     rules = load_rules(options.rules_file)
     if arguments.plan:
         print(f"Measuring by {options.rules_file} would do the following, and change nothing:")
-        for action, fields in plan(rules.inquiries).items():
+        is_by_site = rules.name_sites or len(options.site or ()) > 1 or options.sites
+        for action, fields in plan([*rules.inquiries, *([for_addresses()] if is_by_site else [])]).items():
             print("", *map(printable, action.split("\n")), printable(f"    for {', '.join(fields)}"), sep="\n")
         return 0
     outputs.require_no_report(options)
-    measurement = sitecheck.measure(options, rules)
-    outputs.write_measurement(measurement, rules.fields, options)
-    show(measurement_lines(measurement, [rule.name for rule in rules.fields if rule.has_probe], terminal_width()))
+    estate = estate_of(options, rules)
+    sitecheck.require_safe_folder(options, estate.sites)
+    measurement = sitecheck.measure(options, estate)
+    outputs.write_measurement(measurement, estate.fields, options)
+    show(measurement_lines(measurement, [rule.name for rule in estate.fields if rule.has_probe], terminal_width()))
     print(f"Wrote {options.folder / 'facts.json'} and {options.folder / 'evidence.json'}.")
     return 0
 
@@ -73,17 +75,3 @@ def diff(arguments: Namespace) -> int:
         print(f"{len(changes):,} changed" if changes else "Nothing changed", f"from {old.folder} to {new.folder}")
         show(change_lines(changes, whole_in="--json"))
     return int(bool(changes))
-
-
-def demo(arguments: Namespace) -> int:
-    folder = arguments.dir
-    content = (SUITE / "rules.json").read_bytes()
-    rules = folder / "rules.json"
-    if rules.exists() and (not rules.is_file() or rules.read_bytes() != content):
-        raise BadInput(f"{rules}: these are not the sample's rules, so they are left alone; name another folder")
-    sitecheck.write_sample(folder)
-    if not rules.exists():
-        write_new(rules, content)
-    write_schema_beside(rules)
-    options = Options([folder / "sample-answers.csv"], rules=rules, site=str(folder / "site"), out_dir=folder)
-    return _check(replace(options, fail_on=(), lang=arguments.lang or "en", title="Sample shop"))

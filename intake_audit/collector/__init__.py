@@ -3,14 +3,15 @@
 import math
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from intake_audit import formats
 from intake_audit.collector.masking import masking_functions
 from intake_audit.formats.systemd import UNIT_FOLDERS, search_path
-from intake_audit.measure.inquiry import Inquiry
+from intake_audit.measure.inquiry import EVERY_SITE, Inquiry, sites_named
 from intake_audit.model.errors import Unmeasured
 from intake_audit.model.messages import listed, printable
 from intake_audit.model.requests import (
@@ -42,7 +43,9 @@ items() {
 """
 _END = """}
 
+name_site
 if [ -n "$only_list" ]; then items; else begin && items; finish; fi
+note_other_sites
 """
 
 Item = tuple[str, ...]
@@ -114,10 +117,11 @@ def _items_of(request: Request[Any], *, allow_commands: bool) -> Iterator[Item]:
         yield asked_as(request)
 
 
-def _line(item: Item, seconds: float, fields: Iterable[str]) -> str:
+def _line(item: Item, seconds: float, fields: Iterable[str], sites: Collection[str]) -> str:
     kind, *words = item
     limit = [str(math.ceil(seconds))] if kind in ("run", "query", "get", "handshake") else []
-    return f"    item {' '.join([kind, *limit, *map(_quoted, words)])} # {printable(listed(fields, 6))}\n"
+    only_on = f"on {' '.join(map(_quoted, sorted(sites)))} && " if sites else ""
+    return f"    {only_on}item {' '.join([kind, *limit, *map(_quoted, words)])} # {printable(listed(fields, 6))}\n"
 
 
 def _fixed_part(kinds: set[str]) -> str:
@@ -133,6 +137,7 @@ def _fixed_part(kinds: set[str]) -> str:
 def script_for(inquiries: Iterable[Inquiry], *, allow_commands: bool) -> Script:
     fields: dict[Item, dict[str, None]] = {}
     seconds: dict[Item, float] = {}
+    sites: dict[Item, set[str]] = defaultdict(set)
     warnings: dict[str, None] = {}
     held_back: dict[str, None] = {}
     for inquiry in inquiries:
@@ -152,8 +157,10 @@ def script_for(inquiries: Iterable[Inquiry], *, allow_commands: bool) -> Script:
                     warnings[f"{name} is left out, since a script cannot hold its text."] = None
                     continue
                 fields.setdefault(item, {})[name] = None
+                sites[item].update(site.lower() for site in sites_named(inquiry.rule) or [EVERY_SITE])
                 seconds[item] = max(seconds.get(item, 0), probe.timeout)
     if held_back:
         warnings[f"The commands of {listed(held_back, 5)} are left out. To put them in, add --allow-commands."] = None
-    lines = "".join(_line(item, seconds[item], names) for item, names in fields.items())
+    only_on = {item: set() if EVERY_SITE in own else own for item, own in sites.items()}
+    lines = "".join(_line(item, seconds[item], names, only_on[item]) for item, names in fields.items())
     return Script(_fixed_part({item[0] for item in fields}) + _ITEMS_START + lines + _END, len(fields), list(warnings))

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Collects what intake-audit needs to know of this machine, into one .tar.gz file for you to look at and send.
 #
-#   sh collect.sh [--list] [--root DIR] [--out FILE]
+#   sh collect.sh [--list] [--site NAME] [--root DIR] [--out FILE]
 #
 #   --list   prints what would be collected, and writes nothing
+#   --site   says which of the servers this is, where the host's name does not
 #   --root   reads a mounted disk or a copy in place of this machine, and runs no program for it
 #
 # It only reads. It writes a temporary folder, which it removes, and the bundle, which only you may read.
@@ -21,7 +22,7 @@ NL='
 '
 TAB=$(printf '\t')
 LARGEST=67108864 # 64 MiB
-root='' out='' only_list='' work='' child='' part=''
+root='' out='' only_list='' work='' child='' part='' named='' other='' is_among_them=''
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -40,7 +41,8 @@ clean_up() {
 # Adds a line to the manifest, which says what was seen: a word, and up to two values.
 note() { printf '%s\t%s\t%s\n' "$1" "${2-}" "${3-}" >&3 || no_room; }
 
-begin() {
+# Sets $host, and $site in lower case. That stays empty where the machine does not say which one it is.
+name_site() {
     host=$(uname -n) is_own_name=yes
     if [ -n "$root" ]; then
         [ -d "$root" ] && cd "$root" && root=$(pwd -P) && cd "$OLDPWD" || stop "$root is no folder that you may enter" 2
@@ -49,7 +51,27 @@ begin() {
         [ -z "$root" ] || [ -L "$root/etc/hostname" ] || is_own_name=$(awk '$1 ~ /^[^#]/ { print $1; exit }' "$root/etc/hostname" 2>/dev/null)
         host=${is_own_name:-$host}
     fi
-    top=intake-bundle-$(printf %s "$host" | tr -c 'A-Za-z0-9.-' _)
+    site=$(printf %s "${named:-${is_own_name:+$host}}" | tr '[:upper:]' '[:lower:]')
+    case $site in localhost | localhost.* | '(none)') site='' ;; esac
+}
+
+# on SITE...: whether this machine is one of these, by its short or its full name. One without a name may be any.
+on() {
+    [ -n "$site" ] || return 0
+    for one; do
+        case $one in "$site" | "${site%%.*}" | "$site".*) is_among_them=yes && return 0 ;; esac
+    done
+    other=$1
+    return 1
+}
+
+note_other_sites() {
+    [ -z "$other" ] || [ -n "$is_among_them" ] ||
+        say "Items for other servers, such as $other, are left out. If $site is one of those, run this with --site NAME."
+}
+
+begin() {
+    top=intake-bundle-$(printf %s "${named:-$host}" | tr -c 'A-Za-z0-9.-' _)
     out=${out:-$top.tar.gz}
     case $out in /*) ;; *) out=$PWD/$out ;; esac
     if [ -e "$out" ] || [ -L "$out" ]; then stop "$out is there already; name another file with --out" 2; fi
@@ -64,6 +86,7 @@ begin() {
     note intake-audit-bundle 2
     note time "$(date +%s)"
     note host "$host" "$(id -un 2>/dev/null)"
+    [ -z "$named" ] || note site "$named"
     note root "${root:-/}"
     [ -z "$root" ] || [ -z "$is_own_name" ] || note named-by etc/hostname
     # Only the names of the INTAKE_ variables that are set.
@@ -122,9 +145,12 @@ while [ $# -gt 0 ]; do
         *:--list) only_list=yes ;;
         *:--root=?*) root=${1#*=} ;;
         *:--out=?*) out=${1#*=} ;;
+        *:--site=?*) named=${1#*=} ;;
+        [!1]*:--site | 1?*:--site) named=${2:?} && shift ;;
         [!1]*:--root | 1?*:--root) root=${2:?} && shift ;;
         [!1]*:--out | 1?*:--out) out=${2:?} && shift ;;
-        *) stop 'usage: sh collect.sh [--list] [--root DIR] [--out FILE]' 2 ;;
+        *) stop 'usage: sh collect.sh [--list] [--site NAME] [--root DIR] [--out FILE]' 2 ;;
     esac
     shift
 done
+case $named in *[!A-Za-z0-9._-]*) stop "a site's name has only letters, digits, dots, - and _" 2 ;; esac

@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from itertools import pairwise
 
+from intake_audit.model.errors import Lacking
 from intake_audit.model.requests import Stat
 from intake_audit.ready.needs import Given, Need
 from intake_audit.ready.view import View, absent, unknown, unreadable
@@ -23,7 +24,9 @@ def ages(view: View, *, with_empty: bool) -> list[timedelta]:
     if not with_empty:
         files = {path: status for path, status in files.items() if status.bytes or status.is_folder}
     if not files:
-        raise absent(f"No file matches {pattern}{', or all that do are empty' if statuses else ''}. Check it.")
+        raise (
+            absent(f"All files {pattern} are empty.") if statuses else Lacking(f"No file matches {pattern}. Check it.")
+        )
     times = [status.modified for status in files.values() if status.modified]
     if len(times) < len(files):
         raise unreadable(pattern, "its times")

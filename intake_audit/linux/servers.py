@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from intake_audit.model.errors import NotAsked, Reason
+from intake_audit.model.errors import Lacking, NotAsked, Reason
 from intake_audit.ready.view import View, absent
 
 
@@ -21,7 +21,7 @@ def own_configs(paths: list[str], named: str, port: str, port_of: Callable[[str]
 
 def require_some(paths: list[str], program_name: str) -> list[str]:
     if not paths:
-        raise absent(f"There is no config file of {program_name} on this site where the distributions keep it.")
+        raise Lacking(f"There is no config file of {program_name} on this site where the distributions keep it.")
     return paths
 
 

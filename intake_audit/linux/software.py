@@ -8,7 +8,7 @@ from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
 from intake_audit.linux.packages import installed
 from intake_audit.linux.release import OS_RELEASE, distribution
-from intake_audit.model.errors import Reason, Unmeasured
+from intake_audit.model.errors import Lacking, Reason, Unmeasured
 from intake_audit.model.places import Place
 from intake_audit.ready.needs import Need, names
 from intake_audit.ready.view import View, unknown, unless_absent
@@ -139,6 +139,12 @@ def versions_of(view: View, name: str) -> list[Placed]:
     if name.lower() == "python3":
         return [version for version in packaged + stated if version.startswith("3")]
     return list(map(_java, packaged + stated)) if known is KNOWN["java"] else packaged + stated
+
+
+def required_versions(view: View, name: str) -> list[Placed]:
+    if versions := versions_of(view, name):
+        return versions
+    raise Lacking(f"No package of {name} is installed. It may run in a container, or from a home folder.")
 
 
 def release_of(view: View, name: str) -> tuple[int, ...]:

@@ -13,11 +13,19 @@ from intake_audit.model.readings import Reading
 from intake_audit.model.records import Rule
 from intake_audit.model.requests import ListNames, ReadFiles, Request
 
+EVERY_SITE = "*"
 SAMPLE_MARKER = ".intake-audit-sample"
 HOST_NAME_FILES = (ReadFiles("etc/hostname"), ReadFiles("proc/sys/kernel/hostname"))
 # Whatever the rules say, these tell which site it is.
 ALWAYS_ASKED: tuple[Request[Any], ...] = (ListNames(SAMPLE_MARKER), *HOST_NAME_FILES)
+WHICH_SITE = "telling which site this is"  # It names the inquiry for a site's addresses, which is no field.
 _NOT_SEEN = (Reason.NOT_COLLECTED, Reason.UNREACHABLE, Reason.TIMEOUT)
+
+
+def sites_named(rule: Rule) -> list[str]:
+    """Those in its "site". There are none where it is measured on every site."""
+    written = rule.written.get("site")
+    return [] if written in (None, EVERY_SITE) else [written] if isinstance(written, str) else list(written)
 
 
 def pick(readings: Sequence[Reading], must_succeed: Sequence[bool]) -> Reading:
@@ -57,7 +65,15 @@ class Inquiry:
 
     def choose(self, readings: Sequence[Reading]) -> Reading:
         stage = self.stages[self._last_stage(readings)]
-        return pick(readings[-len(stage) :], [probe.must_succeed() for probe in stage])
+        chosen = pick(readings[-len(stage) :], [probe.must_succeed() for probe in stage])
+        lacks_subject = chosen.reason == Reason.NOT_FOUND and all(one.lacks_subject for one in readings if one.asked)
+        return replace(chosen, lacks_subject=lacks_subject)
+
+    @property
+    def label(self) -> str:
+        """With the sites that it is kept to: "relay (on db01)"."""
+        named = sites_named(self.rule)
+        return f"{self.rule.name} (on {', '.join(named)})" if named else self.rule.name
 
 
 def _in_the_plan(request: Request[Any]) -> str:
@@ -71,7 +87,7 @@ def plan(inquiries: Iterable[Inquiry]) -> dict[str, list[str]]:
     for inquiry in inquiries:
         for probe in inquiry.probes:
             for request in list(map(_in_the_plan, probe.all_requests())) or [f"touch nothing: {probe.place()}"]:
-                fields[request][inquiry.rule.name] = None
+                fields[request][inquiry.label] = None
     for request in map(str, ALWAYS_ASKED):
-        fields[request]["telling which site this is"] = None
+        fields[request][WHICH_SITE] = None
     return {request: list(names) for request, names in fields.items()}

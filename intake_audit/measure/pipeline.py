@@ -14,7 +14,7 @@ from intake_audit.measure.replies import Replies
 from intake_audit.measure.steps.stream import Batch, Block, Bytes, Context, InUnit, NumberedLines, Stream
 from intake_audit.measure.steps.texts import as_text
 from intake_audit.measure.steps.times import require_year
-from intake_audit.model.errors import NotAsked, Reason, Unclear, Unmeasured
+from intake_audit.model.errors import Lacking, NotAsked, Reason, Unclear, Unmeasured
 from intake_audit.model.messages import excerpt
 from intake_audit.model.places import Place, first_few
 from intake_audit.model.readings import Overridden, Reading
@@ -119,7 +119,9 @@ class Pipeline:
         with guarding(self.secrets):
             found = found and _showable(found)[:500]
             detail = _showable(error.detail)
-            self._end([], found=found, reason=error.reason, detail=detail, asked=not isinstance(error, NotAsked))
+            asked = not isinstance(error, NotAsked)
+            lacks_subject = isinstance(error, Lacking) and not self.probe.is_about_every_machine()
+            self._end([], found=found, reason=error.reason, detail=detail, asked=asked, lacks_subject=lacks_subject)
 
     def _end(self, places: list[Place], **outcome: Any) -> None:
         if self.reading is None:

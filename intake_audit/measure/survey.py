@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from intake_audit.measure.inquiry import ALWAYS_ASKED, HOST_NAME_FILES, SAMPLE_MARKER, Inquiry
+from intake_audit.measure.inquiry import ALWAYS_ASKED, HOST_NAME_FILES, SAMPLE_MARKER, WHICH_SITE, Inquiry
 from intake_audit.measure.pipeline import Pipeline
 from intake_audit.measure.probes.probe import Lines
 from intake_audit.measure.replies import Replies
@@ -26,7 +26,7 @@ from intake_audit.sites.scratch import sweep
 from intake_audit.sites.signals import ending_as_interrupt
 from intake_audit.sites.site import Access
 
-_NO_PROBE = Measured(
+NO_PROBE = Measured(
     reason=Reason.NO_PROBE, detail='The rule has no probe. Ask where the value can be seen, and add a "probe".'
 )
 
@@ -153,5 +153,7 @@ def survey(
     fields = {}
     for inquiry in inquiries:
         own = readings[inquiry.rule.name]
-        fields[inquiry.rule.name] = Measured.of(inquiry.choose(own), own) if own else _NO_PROBE
+        fields[inquiry.rule.name] = Measured.of(inquiry.choose(own), own) if own else NO_PROBE
+    if WHICH_SITE in fields:
+        origin = replace(origin, addresses=tuple(fields.pop(WHICH_SITE).fact or ()))
     return Measurement(origin, fields, tuple(_warnings(fields)))

@@ -7,6 +7,10 @@ from intake_audit.reconcile import InputError
 BadInput = InputError
 
 
+class WrongCommandLine(InputError):
+    """A mistake in the arguments that shows only once the sites have been looked at."""
+
+
 class Reason(StrEnum):
     NO_ANSWER = "no_answer"
     UNCLEAR_ANSWER = "unclear_answer"
@@ -33,6 +37,13 @@ class Unmeasured(Exception):
 
 class NotAsked(Unmeasured):
     """A source that does not apply here, such as a server that nobody named. The next one may speak in its place."""
+
+
+class Lacking(Unmeasured):
+    """The site does not have what is asked about, such as a database. It has no say in a field about the whole."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(Reason.NOT_FOUND, detail)
 
 
 class Unclear(Exception):

@@ -44,6 +44,8 @@ class Reading:
     reason: Reason | None = None
     detail: str | None = None
     asked: bool = True  # False for a source that does not apply here.
+    lacks_subject: bool = False  # As a web server does, when the question is about the database.
+    site: str | None = None  # In a run of named sites.
 
     @property
     def found_at(self) -> str | None:
@@ -55,6 +57,7 @@ class Measured(Reading):
     """The reading that counts, with those of all the sources that were tried."""
 
     readings: tuple[Reading, ...] = ()
+    by_site: tuple[Reading, ...] = ()  # For a field about the whole: the fact of each site that has one.
 
     @classmethod
     def of(cls, chosen: Reading, readings: Sequence[Reading]) -> "Measured":
@@ -63,12 +66,16 @@ class Measured(Reading):
     @property
     def configured_otherwise(self) -> Reading | None:
         """What a config file says, where the fact is what runs and the two differ."""
-        if self.basis != Basis.RUNNING or self.fact is None:
-            return None
-        stated = (
-            one for one in self.readings if one.basis in (Basis.CONFIGURED, Basis.DEFAULT) and one.fact is not None
-        )
-        return next((one for one in stated if not _same(one.fact, self.fact)), None)
+        running = {one.site: one.fact for one in self.by_site or [self] if one.basis == Basis.RUNNING}
+        for one in self.readings if self.fact is not None else ():
+            is_stated = one.basis in (Basis.CONFIGURED, Basis.DEFAULT) and one.fact is not None
+            if is_stated and one.site in running and not _same(one.fact, running[one.site]):
+                return one
+        return None
+
+    @property
+    def sites_differ(self) -> bool:
+        return self.reason == Reason.AMBIGUOUS and len(self.by_site) > 1
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -51,12 +51,19 @@ class Rule:
     owner: str | None = None
     asks_for_secret: bool = False  # As "Database password" does. Neither its answer nor its fact is kept.
     moves: bool = False  # Its fact changes by itself, as an age does.
+    identifies: bool = False  # Its fact is host names or addresses, which differ from site to site.
+    site: str | None = None  # The one that the field is about. None is the whole.
+    rule_name: str = ""  # The same as `name`, but for a field such as linux_memory@web01.
     written: Mapping[str, Json] = field(default_factory=dict)  # As in the file, with *** for secrets.
 
     @property
     def subject(self) -> str:
         """The words that say what the field is about."""
-        words = f"{self.names.subject} {self.names.asked}" if self.names else f"{self.name} {self.question or ''}"
+        words = (
+            f"{self.names.subject} {self.names.asked}"
+            if self.names
+            else f"{self.rule_name or self.name} {self.question or ''}"
+        )
         return words.replace("_", " ").casefold()
 
 
@@ -82,7 +89,6 @@ class Typed:
     offered: str | None = None  # What our workbook had measured, as its hidden column holds it.
     is_confirmed: bool = False  # Its value is what we had measured, and not the customer's own words.
     is_later: bool = False  # An earlier file has answered this field.
-    made_for: tuple[str, ...] = ()  # The hosts that our workbook asked about.
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +102,19 @@ class Origin:
     sample: bool = False
     host: str | None = None  # Where a bundle was collected.
     host_names: tuple[str, ...] = ()  # What the site calls itself, which a copy or a bundle of it does too.
+    name: str = ""  # What the rules and the reports call it.
+    addresses: tuple[str, ...] = ()
+    trouble: str | None = None  # Why it could not be read.
+    sites: tuple["Origin", ...] = ()  # In a run of named sites, each of them.
+
+
+@dataclass(frozen=True, slots=True)
+class Roster:
+    """How the servers of the customer's inventories compare with the sites of the run."""
+
+    roles: Mapping[str, str] = field(default_factory=dict)  # By site, or by the name of a server that is none.
+    not_measured: tuple[str, ...] = ()
+    not_listed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,8 +143,13 @@ class Check:
         return str(self.finding["verdict"])
 
     @property
+    def is_moot(self) -> bool:
+        """As "Database version" is for a web server whose cell is blank: neither side says that it has one."""
+        return self.rule.name != self.rule.rule_name and self.measured.lacks_subject and self.reason == Reason.NO_ANSWER
+
+    @property
     def probe_failed(self) -> bool:
-        return self.rule.has_probe and self.finding["fact"] is None
+        return self.rule.has_probe and self.finding["fact"] is None and not self.is_moot
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,3 +181,4 @@ class Audit:
     title: str | None = None
     name_in_fleet: str | None = None
     input_files: tuple[str, ...] = ()
+    roster: Roster = Roster()

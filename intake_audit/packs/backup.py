@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from intake_audit.linux import jobs
 from intake_audit.linux.ages import ages, ages_needs, usual_gap
+from intake_audit.model.errors import Lacking
 from intake_audit.model.messages import listed
 from intake_audit.ready.declaration import CONFIGURED, GLOB, PATH, Pack, Ready, Source, about, source, words_beside
-from intake_audit.ready.view import View, absent, unknown
+from intake_audit.ready.view import View, unknown
 
 _USUAL = re.compile(r"backup|(?<!tcp)(?<!core)(?<!\bk)dump", re.IGNORECASE)
 # A job that only tidies, checks or lists the backups is none itself.
@@ -24,7 +25,7 @@ def _schedule(view: View) -> timedelta:
         if wanted.search(job.command) and job.schedule != "@reboot" and not _TIDIES.fullmatch(job.command):
             by_command[job.command].append(job)
     if not by_command:
-        raise absent(
+        raise Lacking(
             'No cron job or timer looks like a backup. Give a word of its command as "match", or ask what runs it.'
         )
     gaps = {jobs.longest_gap(own): own[0].place for own in by_command.values()}

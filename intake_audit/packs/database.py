@@ -6,7 +6,7 @@ from typing import Any
 from intake_audit.formats.document import Placed, placed
 from intake_audit.linux import software
 from intake_audit.linux.servers import only_without
-from intake_audit.model.errors import NotAsked, Reason
+from intake_audit.model.errors import Lacking, NotAsked, Reason
 from intake_audit.packs import mysql, postgresql
 from intake_audit.ready.declaration import (
     CONFIGURED,
@@ -24,7 +24,7 @@ from intake_audit.ready.declaration import (
     words_beside,
 )
 from intake_audit.ready.needs import Given, Need
-from intake_audit.ready.view import View, absent, unknown, unless_absent
+from intake_audit.ready.view import View, unknown, unless_absent
 
 _PACKS = {"postgresql": postgresql, "mysql": mysql}
 _PACK_OF = {"postgresql": "postgresql", "postgres": "postgresql", "mysql": "mysql", "mariadb": "mysql"}
@@ -65,7 +65,7 @@ def _configured(field: str) -> Source:
         if len(found) > 1:
             raise unknown('Both PostgreSQL and MySQL are set up here. Say which is meant, with the parameter "engine".')
         if not found:
-            raise absent("There is no config file of that PostgreSQL or MySQL server on this site.")
+            raise Lacking("There is no config file of that PostgreSQL or MySQL server on this site.")
         return found.popitem()[1]
 
     return Source(CONFIGURED, lambda given: [sources[engine].needs for engine in _allowed(given)], read)
@@ -87,7 +87,7 @@ def _installed(view: View) -> dict[str, list[Placed]]:
     servers = [name for name in _SERVERS if "engine" not in view.given or _PACK_OF.get(name) in _allowed(view.given)]
     found = {name: versions for name in servers if (versions := software.versions_of(view, name))}
     if not found:
-        raise absent("No database server is installed on this site as a package.")
+        raise Lacking("No database server is installed on this site as a package.")
     if len(found) > 1:
         raise unknown(f'{" and ".join(found)} are installed. Say which is meant, with the parameter "engine".')
     return found

@@ -29,6 +29,7 @@ from intake_audit.ready.declaration import (
     Ready,
     Source,
     about,
+    of_all,
     source,
     words_beside,
 )
@@ -201,7 +202,7 @@ def _version(view: View) -> str:
 def _installed(view: View) -> list[Placed]:
     only_without(view, URL)
     marias = [placed(f"{version}-MariaDB", version.place) for version in software.versions_of(view, "mariadb")]
-    return marias + software.versions_of(view, "mysql")
+    return marias + (software.versions_of if marias else software.required_versions)(view, "mysql")
 
 
 @source(RUNNING, _variables_query("time_zone", "system_time_zone"))
@@ -302,7 +303,10 @@ _FIELDS = [
     Ready("binary_log", YES_OR_NO, _both("log_bin")),
     Ready("binlog_retention", about(10, "days", unlimited=-1), [_binlog_retention, _configured_retention]),
     Ready(
-        "databases", NAMES, [_asked(_SCHEMAS, "information_schema.schemata", _as_they_are, "SHOW DATABASES", "SELECT")]
+        "databases",
+        NAMES,
+        [_asked(_SCHEMAS, "information_schema.schemata", _as_they_are, "SHOW DATABASES", "SELECT")],
+        adds_up=of_all,
     ),
     Ready("data_size", about(20, "GB"), [_asked(_SIZE, _IN_TABLES, lambda _, sizes: Bytes(sizes[0]))]),
     Ready("users", NAMES, [_users]),

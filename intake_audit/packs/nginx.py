@@ -11,6 +11,7 @@ from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
 from intake_audit.formats.nginx import Directive, default_of, meaning_of, set_in
 from intake_audit.formats.unknowns import require_stated
+from intake_audit.model.errors import Lacking
 from intake_audit.model.requests import ReadConfig, ReadNamed
 from intake_audit.ready.declaration import (
     ANY,
@@ -25,6 +26,7 @@ from intake_audit.ready.declaration import (
     Ready,
     Source,
     about,
+    of_all,
     source,
     words_beside,
 )
@@ -95,7 +97,7 @@ def _named(servers: list[_Server], wanted: str) -> list[_Server]:
     for test in tests:
         if found := [server for server in servers if any(map(test, _names_of(server)))]:
             return found
-    raise absent(f"No server block is named {wanted}. Check the parameter.")
+    raise Lacking(f"No server block is named {wanted}. Check the parameter.")
 
 
 def _search(pattern: str, text: str, flags: int) -> bool:
@@ -212,7 +214,7 @@ def _with_tls(servers: list[_Server]) -> list[_Server]:
         or set_in(server.own, "ssl_certificate")
     ]
     if not found:
-        raise absent("No server block of nginx speaks TLS. It may end at a load balancer.")
+        raise Lacking("No server block of nginx speaks TLS. It may end at a load balancer.")
     return found
 
 
@@ -272,7 +274,7 @@ _WHERE = {
 }
 _FIELDS = [
     Ready("ports", NUMBERS, [_ports], _WHERE),
-    Ready("server_names", NAMES, [_server_names], _WHERE, identifies=True),
+    Ready("server_names", NAMES, [_server_names], _WHERE, identifies=True, adds_up=of_all),
     Ready("workers", NAME, [_workers], _WHERE),
     Ready("tls_versions", NAMES, [_tls_versions], _WHERE),
     Ready(

@@ -3,11 +3,12 @@
 from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
 from intake_audit.linux.packages import has_dpkg, installed, is_installed
+from intake_audit.model.errors import Lacking
 from intake_audit.model.places import Place
 from intake_audit.model.requests import ReadConfig
 from intake_audit.ready.declaration import ANY, CONFIGURED, WORD, Pack, Parameter, Ready, source, words_beside
 from intake_audit.ready.needs import Given
-from intake_audit.ready.view import View, absent
+from intake_audit.ready.view import View
 
 _BY_SAPI = ("etc/php/*/{}/php.ini", "etc/php[0-9]*/{}/php.ini")
 _SHARED = ("etc/php.ini", "etc/php[0-9]*/php.ini", "etc/opt/r*/*php*/php.ini", "usr/local/etc/php/php.ini")
@@ -56,7 +57,7 @@ def _setting(view: View) -> list[Placed]:
     paths = _still_installed(view, view.files(*_patterns(view.given)))
     paths = [path for path in paths if "/cli/" not in path] or paths
     if not paths:
-        raise absent("There is no php.ini on this site where the distributions keep it. Use a config probe.")
+        raise Lacking("There is no php.ini on this site where the distributions keep it. Use a config probe.")
     if name in _FIXED_IN_CLI and (view.given.get("sapi") == "cli" or "/cli/" in paths[0]):
         return [placed(_FIXED_IN_CLI[name], Place("PHP's command line, whatever php.ini says"))]
     return [value for path in paths for value in view.setting(literal(path), "php", name, _DEFAULTS.get(name))]

@@ -29,6 +29,7 @@ from intake_audit.ready.declaration import (
     Ready,
     Source,
     about,
+    of_all,
     source,
     words_beside,
 )
@@ -199,7 +200,7 @@ def _configured_setting(view: View) -> list[Placed]:
 @source(None, software.needs_of("postgresql"))
 def _installed(view: View) -> list[Placed]:
     only_without(view, URL)
-    return software.versions_of(view, "postgresql")
+    return software.required_versions(view, "postgresql")
 
 
 _SENDERS = Query(
@@ -266,7 +267,7 @@ _FIELDS = [
     Ready("timezone", ZONE, _both("timezone", "GMT")),
     Ready("archiving", YES_OR_NO, _both("archive_mode", "off")),
     Ready("charset", NAME, [_CHARSET]),
-    Ready("databases", NAMES, [_DATABASES]),
+    Ready("databases", NAMES, [_DATABASES], adds_up=of_all),
     Ready("extensions", NAMES, [_EXTENSIONS]),
     Ready("users", NAMES, [_USERS]),
     Ready("data_size", about(20, "GB"), [_SIZE]),

@@ -90,7 +90,7 @@ def _both(info: str, key: str, default: str, convert: Callable[[str], object] = 
 @source(None, software.needs_of("redis"))
 def _installed(view: View) -> list[Placed]:
     only_without(view, _URL)
-    return software.versions_of(view, "redis")
+    return software.required_versions(view, "redis")
 
 
 @source(RUNNING, _INFO, _SAVE)

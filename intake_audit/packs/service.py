@@ -6,6 +6,7 @@ import re
 from intake_audit.formats.document import Placed
 from intake_audit.formats.includes import literal
 from intake_audit.linux import units
+from intake_audit.model.errors import Lacking
 from intake_audit.model.places import Place
 from intake_audit.model.requests import Run
 from intake_audit.ready.declaration import (
@@ -44,7 +45,7 @@ def _require_known(view: View) -> str | None:
     unit = view.given["unit"]
     path = units.main_file(view, unit)
     if not path and not view.exists(f"etc/init.d/{unit.removesuffix('.service')}"):
-        raise absent(f"There is no unit or init script {unit} on this site. Check its name.")
+        raise Lacking(f"There is no unit or init script {unit} on this site. Check its name.")
     return path
 
 
@@ -67,7 +68,7 @@ def _show(given: Given) -> Run:
 def _running_by_program(view: View) -> bool:
     states = dict(re.findall(r"(\w+)=(\S+)", view.output(_show(view.given))))
     if states.get("LoadState") == "not-found":
-        raise absent(f"systemd knows no unit {view.given['unit']}. Check its name.")
+        raise Lacking(f"systemd knows no unit {view.given['unit']}. Check its name.")
     if states.get("ActiveState") not in ("active", "reloading", "inactive", "failed"):
         raise unknown(f"{view.given['unit']} is starting or stopping. Run again.")
     return states["ActiveState"] in ("active", "reloading")
@@ -104,7 +105,7 @@ def _enabled(view: View) -> bool:
 def _setting(view: View) -> list[Placed]:
     path = units.main_file(view, view.given["unit"])
     if not path:
-        raise absent(f"There is no unit {view.given['unit']} on this site. Check its name.")
+        raise Lacking(f"There is no unit {view.given['unit']} on this site. Check its name.")
     if units.is_masked(view, view.given["unit"]):
         raise absent(f"{path} masks this unit, so none of its settings is in effect.")
     return view.setting(path, "systemd", view.given["key"])

@@ -6,10 +6,19 @@ from intake_audit.formats.document import Placed, placed
 from intake_audit.linux import units
 from intake_audit.linux.packages import installed
 from intake_audit.linux.release import OS_RELEASE
-from intake_audit.linux.software import KNOWN, known_as, needs_of, packaged_versions, places_by_hand, versions_of
+from intake_audit.linux.software import (
+    KNOWN,
+    known_as,
+    needs_of,
+    packaged_versions,
+    places_by_hand,
+    required_versions,
+    versions_of,
+)
+from intake_audit.model.errors import Lacking
 from intake_audit.model.places import Place
 from intake_audit.ready.declaration import NAME, VERSION, YES_OR_NO, Pack, Parameter, Ready, source, words_beside
-from intake_audit.ready.view import View, absent, unknown
+from intake_audit.ready.view import View, unknown
 
 _WEB_SERVERS = {
     "nginx": "nginx",
@@ -23,12 +32,7 @@ _WEB_SERVERS = {
 
 @source(None, lambda given: needs_of(given["name"]))
 def _version(view: View) -> list[Placed]:
-    versions = versions_of(view, view.given["name"])
-    if not versions:
-        raise absent(
-            f"No package of {view.given['name']} is installed. It may run in a container, or from a home folder."
-        )
-    return versions
+    return required_versions(view, view.given["name"])
 
 
 @source(None, lambda given: needs_of(given["name"]))
@@ -52,7 +56,7 @@ def _web_server(view: View) -> list[str]:
     """PHP's packages often bring Apache along, so of several, the one that starts at boot counts."""
     present = {name: found[0].place for name in _WEB_SERVERS if (found := packaged_versions(view, KNOWN[name]))}
     if not present:
-        raise absent(f"None of {', '.join(_WEB_SERVERS)} is installed as a package.")
+        raise Lacking(f"None of {', '.join(_WEB_SERVERS)} is installed as a package.")
     enabled = [
         name
         for name in present

@@ -20,6 +20,7 @@ from intake_audit.ready.declaration import (
     Parameter,
     Ready,
     Source,
+    of_all,
     words_beside,
 )
 from intake_audit.ready.needs import Given, Need
@@ -111,8 +112,8 @@ def _accepted(view: View) -> Iterator[str]:
 _ADDRESS = Parameter(r"(?:https://)?(?:\w[\w.-]*|\[[\da-fA-F:]+\])(?::\d{1,5})?/?", "shop.example:443")
 _EITHER = {"file": PATH._replace(example="/etc/ssl/shop.pem"), "address": _ADDRESS}
 _FIELDS = [
-    Ready("expiry", DATE, _of_certificate(_expiry), _EITHER),
-    Ready("names", NAMES, _of_certificate(_names), _EITHER, identifies=True),
+    Ready("expiry", DATE, _of_certificate(_expiry), _EITHER, adds_up=min),
+    Ready("names", NAMES, _of_certificate(_names), _EITHER, identifies=True, adds_up=of_all),
     Ready(
         "versions",
         NAMES,

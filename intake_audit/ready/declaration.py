@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from intake_audit.measure.probes.probe import AddingUp
 from intake_audit.measure.steps.stream import InUnit
 from intake_audit.model.readings import Basis
 from intake_audit.model.records import Json
@@ -32,6 +33,10 @@ ANY = {"kind": "exact"}
 
 def about(percent: int, unit: str | None = None, **more: Json) -> dict[str, Json]:
     return {"kind": "tolerance", "tolerance_pct": percent, **({"unit": unit} if unit else {}), **more}
+
+
+def of_all(lists: list[list[Json]]) -> list[Json]:
+    return list(dict.fromkeys(member for members in lists for member in members))
 
 
 class Parameter(NamedTuple):
@@ -74,6 +79,8 @@ class Ready:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     moves: bool = False  # The fact changes by itself, as an age does.
     identifies: bool = False  # The fact is host names, addresses or user names, which `sos clean` replaces.
+    adds_up: AddingUp | None = None  # How the facts of several sites make one, such as `min` or `of_all`.
+    is_about_every_machine: bool = False
     takes_any_parameter: bool = False
 
 

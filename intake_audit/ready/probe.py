@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from intake_audit.formats.document import Placed
-from intake_audit.measure.probes.probe import Found, Probe
+from intake_audit.measure.probes.probe import AddingUp, Found, Probe
 from intake_audit.measure.replies import Replies
 from intake_audit.model.messages import did_you_mean
 from intake_audit.model.places import At, Place
@@ -51,6 +51,12 @@ class SourceProbe(Probe):
 
     def moves(self) -> bool:
         return self.ready.moves or super().moves()
+
+    def is_about_every_machine(self) -> bool:
+        return self.ready.is_about_every_machine and "path" not in self.given
+
+    def adding_up(self) -> AddingUp | None:
+        return None if self.then else self.ready.adds_up
 
     def must_succeed(self) -> bool:
         """A server that the user named must answer. If it refuses, its config file does not speak in its place."""

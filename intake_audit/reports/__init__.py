@@ -7,9 +7,11 @@ from markupsafe import Markup
 
 from intake_audit import __version__
 from intake_audit.language.words import words_for
+from intake_audit.model.messages import listed
 from intake_audit.model.readings import Basis
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
-from intake_audit.reports.letter import Letter
+from intake_audit.reports.grid import grid_of
+from intake_audit.reports.letter import Letter, roster_sentences
 from intake_audit.reports.outcome import Outcome
 from intake_audit.reports.rendering import render
 from intake_audit.reports.rows import ReportRow, anchor, change_row, drift_first, site_name, waiver_text, when
@@ -18,6 +20,7 @@ from intake_audit.runs.history import LETTERS
 PAGE = "intake_report.html"
 MARKDOWN = "intake_report.md"
 _MOST_MARKS = 24_000  # In all the strips together: a long page shows fewer runs, so that it still opens at once.
+_MOST_SERVERS = 50
 _MISMATCHES_FIRST = {MISMATCH: 0, UNANSWERED: 1, UNVERIFIABLE: 2, IN_RANGE: 3, EXACT: 4}
 
 
@@ -44,6 +47,15 @@ def _by_section(rows: list[ReportRow]) -> dict[str, list[ReportRow]]:
     return dict(sorted(sections.items(), key=lambda item: not item[0]))
 
 
+def _faults(rows: list[ReportRow]) -> list[tuple[ReportRow, str]]:
+    """The fields of one site that failed alike, as all do when it is down, share a line."""
+    alike: dict[tuple[str, str], list[ReportRow]] = {}
+    for row in rows:
+        if row.fault:
+            alike.setdefault((row.site or row.name, row.fault), []).append(row)
+    return [(own[0], listed((row.name for row in own), 3)) for own in alike.values()]
+
+
 def render_reports(outcome: Outcome, rows: list[ReportRow], letter: Letter) -> dict[str, bytes]:
     audit = outcome.audit
     lang = outcome.audit.lang
@@ -62,6 +74,7 @@ def render_reports(outcome: Outcome, rows: list[ReportRow], letter: Letter) -> d
             ).decode()
         )
 
+    grid = grid_of(audit) if audit.origin.sites else None
     values = {
         "w": words,
         "lang": lang,
@@ -75,8 +88,11 @@ def render_reports(outcome: Outcome, rows: list[ReportRow], letter: Letter) -> d
         "sections": _by_section(rows),
         "site": site_name(audit),
         "letter": letter,
-        "owners": list(dict.fromkeys(question.row.check.rule.owner for question in letter.questions)),
-        "faults": [row for row in rows if row.fault],
+        "owners": list(dict.fromkeys(question.rows[0].check.rule.owner for question in letter.questions)),
+        "faults": _faults(rows),
+        "grid": grid if grid and grid.labels else None,
+        "unread": [site for site in audit.origin.sites if site.trouble],
+        "roster": roster_sentences(audit, words["estate"], _MOST_SERVERS),
         "since": outcome.since,
         "changes": [change_row(change, lang) for change in drift_first(outcome.changes) if not change.is_small],
         "small_changes": [change_row(change, lang) for change in outcome.changes if change.is_small],

@@ -10,18 +10,20 @@ from intake_audit.model.messages import printable
 from intake_audit.model.records import Audit, Rule
 from intake_audit.model.secrets import MASK
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, is_number
-from intake_audit.reports.rows import ReportRow, site_name
+from intake_audit.reports.rows import ReportRow, site_name, some_of
 
 LETTER = "questions.txt"
 _PRIORITIES = ("high", None, "low")
 _LONGEST_VALUE = 300
 _MOST_MEMBERS = 15
+_MOST_LINES = 12
+_MOST_SERVERS = 10
 
 
 class Question(NamedTuple):
-    row: ReportRow
+    rows: list[ReportRow]  # One for each site that it concerns.
     heading: str
-    text: str
+    text: str  # With several sites, it has a line for each.
 
 
 class Letter(NamedTuple):
@@ -31,7 +33,10 @@ class Letter(NamedTuple):
 
     def text(self) -> bytes:
         """The page's script puts the same text together."""
-        items = [f"{number}. {one.heading}\n   {one.text}" for number, one in enumerate(self.questions, 1)]
+        items = [
+            "\n   ".join([f"{number}. {one.heading}", *one.text.split("\n")])
+            for number, one in enumerate(self.questions, 1)
+        ]
         return ("\n\n".join([self.opening, *items, self.closing]) + "\n").encode()
 
 
@@ -54,9 +59,16 @@ def _theirs(row: ReportRow, words: Words) -> str:
     return str(words[form].format(_one_line(row.typed)))
 
 
+def _at_most(lines: list[str], words: Words) -> list[str]:
+    return [*lines[:_MOST_LINES], words["more_lines"]] if lines[_MOST_LINES:] else lines
+
+
 def _ours(row: ReportRow, words: Words) -> str:
     fact = row.check.finding["fact"]
     is_yes_or_no = isinstance(fact, bool) or fact in ("yes", "no")
+    if row.by_site:
+        values = [f"{names}: {_one_line(value)}" for names, value in row.by_site]
+        return "\n".join([words["sites_differ"], *_at_most(values, words)])
     if row.configured:
         return str(
             words["running_switch" if is_yes_or_no else "running"].format(
@@ -77,6 +89,8 @@ def _ours(row: ReportRow, words: Words) -> str:
 def _request(row: ReportRow) -> str:
     """Each reason has its own question."""
     is_unclear = row.check.reason == Reason.UNCLEAR_ANSWER
+    if row.by_site:
+        return "which_site"
     if row.configured:
         return "which_stays"
     if row.verdict == MISMATCH:
@@ -89,7 +103,9 @@ def _request(row: ReportRow) -> str:
 
 
 def _is_open(row: ReportRow) -> bool:
-    if row.waiver or row.fault or (row.check.rule.asks_for_secret and row.typed == MASK):
+    if row.check.is_moot or (row.fault and not row.by_site):
+        return False
+    if row.waiver or (row.check.rule.asks_for_secret and row.typed == MASK):
         return False
     if row.verdict in (EXACT, IN_RANGE):
         return bool(row.configured) and not row.check.reply
@@ -99,45 +115,78 @@ def _is_open(row: ReportRow) -> bool:
 def _own_question(rule: Rule, lang: str) -> str:
     """For one of several rules that share a question, such as "CPU / RAM"."""
     if not rule.names:
-        return rule.name.replace("_", " ")
+        return rule.rule_name.replace("_", " ")
     from intake_audit.ready.catalogue import words_of_field
 
     return str(words_of_field(rule.written["probe"]["ready"])[lang])
 
 
 def headings_of(rules: Sequence[Rule], lang: str) -> dict[str, str]:
-    """Each rule's question. A label such as "Version" needs its section."""
+    """By the rule's name, its question. A label such as "Version" needs its section."""
+    rules = list({rule.rule_name: rule for rule in rules}.values())
     in_section = Counter((rule.question, rule.section) for rule in rules)
     sections = Counter(question for question, _ in in_section)
     headings = {}
     for rule in rules:
-        heading = rule.question or rule.name
-        is_label = "?" not in heading and (rule.section or "").casefold() not in heading.casefold()
+        heading = rule.question or rule.rule_name
+        is_label = "?" not in heading and not rule.site and (rule.section or "").casefold() not in heading.casefold()
         if rule.question and rule.section and (sections[rule.question] > 1 or is_label):
-            heading = f"{rule.section}: {heading}"
+            heading = f"{rule.section if sections[rule.question] > 1 else rule.section.rpartition(' / ')[2]}: {heading}"
         if rule.question and in_section[rule.question, rule.section] > 1:
             heading = f"{heading} – {_own_question(rule, lang)}"
-        headings[rule.name] = printable(" ".join(heading.split()))
+        headings[rule.rule_name] = printable(" ".join(heading.split()))
     return headings
+
+
+def _statement(row: ReportRow, words: Words) -> str:
+    noted = row.comment and words["noted"].format(_one_line(row.check.comments[-1]))
+    return " ".join(filter(None, [_theirs(row, words), noted, _ours(row, words)]))
+
+
+def text_for(row: ReportRow, words: Words) -> str:
+    return _statement(row, words) + ("\n" if row.by_site else " ") + str(words[_request(row)])
+
+
+def _text_by_site(rows: list[ReportRow], words: Words, lang: str) -> str:
+    """Sites of which the same is said share a line. What is asked of them all stands once, at the end."""
+    requests = {_request(row) for row in rows}
+    sites: dict[str, list[str]] = {}
+    for row in rows:
+        sites.setdefault(_statement(row, words) if len(requests) == 1 else text_for(row, words), []).append(row.site)
+    lines = [f"{some_of(names, _MOST_SERVERS, lang)}: {text}" for text, names in sites.items()]
+    return "\n".join([*_at_most(lines, words), *(words[request] for request in requests if len(requests) == 1)])
+
+
+def roster_sentences(audit: Audit, words: Words, most: int) -> list[str]:
+    groups = {"not_measured": audit.roster.not_measured, "not_listed": audit.roster.not_listed}
+    return [words[key].format(some_of(names, most, audit.lang)) for key, names in groups.items() if names]
+
+
+def _system(audit: Audit, words: Words) -> str:
+    """The name of a folder or of a facts file would mean nothing to the customer."""
+    origin = audit.origin
+    if read := [site.name for site in origin.sites if not site.trouble]:
+        return str(words["host"].format(some_of(read, _MOST_SERVERS, audit.lang)))
+    is_a_host = audit.name_in_fleet or origin.host or "://" in origin.site or origin.site == "/"
+    return str(words["host"].format(printable(site_name(audit))) if is_a_host else words["system"])
 
 
 def letter_of(audit: Audit, rows: Sequence[ReportRow]) -> Letter:
     """`rows` are in the rules' order."""
     words = words_for(audit.lang)["letter"]
     headings = headings_of([row.check.rule for row in rows], audit.lang)
-    questions = []
+    by_rule: dict[str, list[ReportRow]] = {}
     for row in sorted(filter(_is_open, rows), key=lambda row: _PRIORITIES.index(row.check.rule.priority)):
-        noted = row.comment and words["noted"].format(_one_line(row.check.comments[-1]))
-        sentences = [_theirs(row, words), noted, _ours(row, words), words[_request(row)]]
-        questions.append(Question(row, headings[row.name], " ".join(filter(None, sentences))))
-    system = words["host"].format(printable(site_name(audit))) if _is_a_host(audit) else words["system"]
+        by_rule.setdefault(row.check.rule.rule_name, []).append(row)
+    questions = [
+        Question(own, headings[name], _text_by_site(own, words, audit.lang) if own[0].site else text_for(own[0], words))
+        for name, own in by_rule.items()
+    ]
     day = audit.origin.measured_at[:10]
-    compared = words["compared"][min(len(questions), 2)].format(system=system, day=day)
+    compared = words["compared"][min(len(questions), 2)].format(system=_system(audit, words), day=day)
     opening = [printable(audit.title or ""), words["greeting"], compared]
-    closing = [words["how_to_reply"] if questions else "", words["thanks"]]
+    unread = [site.name for site in audit.origin.sites if site.trouble]
+    servers = [words["unread"].format(some_of(unread, _MOST_SERVERS, audit.lang))] if unread else []
+    servers += roster_sentences(audit, words, _MOST_SERVERS)
+    closing = [" ".join(servers), words["how_to_reply"] if questions else "", words["thanks"]]
     return Letter("\n\n".join(filter(None, opening)), questions, "\n\n".join(filter(None, closing)))
-
-
-def _is_a_host(audit: Audit) -> bool:
-    """The name of a folder or of a facts file would mean nothing to the customer."""
-    return bool(audit.name_in_fleet or audit.origin.host or "://" in audit.origin.site or audit.origin.site == "/")

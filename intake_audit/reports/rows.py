@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from intake_audit.language.wording import loosely
 from intake_audit.language.words import words_for
 from intake_audit.model.errors import Reason
 from intake_audit.model.places import At, in_words
-from intake_audit.model.readings import Basis, Measured
+from intake_audit.model.readings import Basis, Measured, Reading
 from intake_audit.model.records import Audit, Check, Json, Reply, Waiver
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, is_number, is_unlimited, only_in, range_ends
 from intake_audit.reports.amounts import Amounts, shown, unit_used_in
@@ -38,6 +38,7 @@ class Band(NamedTuple):
 class ReportRow:
     check: Check
     name: str
+    site: str
     anchor: str
     verdict: str
     question: str | None
@@ -47,6 +48,7 @@ class ReportRow:
     typed_at: str
     read_as: str  # Where that is not how it was typed.
     fact: str
+    by_site: list[tuple[str, str]]  # Where the sites of a field about the whole differ: their names, and their fact.
     found: str  # Where that says more than the fact.
     basis: str
     configured: str  # What a config file says, where what runs differs.
@@ -74,8 +76,15 @@ def anchor(field: str) -> str:
 def site_name(audit: Audit) -> str:
     """A host by its name, and a folder or a file by the last part of its path."""
     origin = audit.origin
+    if origin.sites:
+        return some_of([site.name for site in origin.sites], 10, audit.lang)
     machine = audit.name_in_fleet or origin.host or host_of(origin.site)
     return machine or os.path.basename(os.path.abspath(origin.site)) or origin.measured_by.rpartition("@")[2]
+
+
+def some_of(names: Sequence[str], most: int, lang: str) -> str:
+    text = ", ".join(names[:most])
+    return words_for(lang)["letter"]["more"].format(text, len(names) - most) if names[most:] else text
 
 
 def when(moment: str) -> str:
@@ -146,7 +155,24 @@ def amounts_of(check: Check, lang: str) -> Amounts:
         is_read = check.finding["answer"] is not None
         used = (unit_used_in(own_words) if is_read else None) or unit_used_in(asked_in or "")
     values = [check.finding["answer"], check.finding["fact"], otherwise and otherwise.fact]
+    values += [one.fact for one in check.measured.by_site if check.measured.sites_differ]
     return Amounts(check.rule.written, lang, values, used)
+
+
+def _at(reading: Reading, fields_site: str | None, lang: str) -> str:
+    place = in_words(reading.places, words_for(lang)["places"])
+    return f"{reading.site}: {place}" if reading.site and not fields_site else place
+
+
+def _with_release(fact: str, release: str | None) -> str:
+    return f"{fact} {release.removesuffix('-MariaDB')}" if fact and release else fact
+
+
+def _by_site(measured: Measured, amounts: Amounts, lang: str) -> list[tuple[str, str]]:
+    sites: dict[str, list[str]] = {}
+    for one in measured.by_site if measured.sites_differ else ():
+        sites.setdefault(_with_release(amounts.say(one.fact), one.release), []).append(one.site or "")
+    return [(some_of(names, 10, lang), fact) for fact, names in sites.items()]
 
 
 def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
@@ -158,9 +184,7 @@ def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
     otherwise = measured.configured_otherwise
     typed = as_typed(check.typed.value) if check.typed else ""
     answer = amounts.say(finding["answer"])
-    fact = amounts.say(finding["fact"])
-    if fact and measured.release:
-        fact = f"{fact} {measured.release.removesuffix('-MariaDB')}"
+    fact = _with_release(amounts.say(finding["fact"]), measured.release)
     is_confirmed = bool(check.typed and check.typed.is_confirmed)
     is_quote = bool(check.typed and isinstance(check.typed.value, str) and not is_confirmed)
     if answer and not is_quote and (is_confirmed or not isinstance(finding["answer"], list | str)):
@@ -173,6 +197,7 @@ def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
     return ReportRow(
         check=check,
         name=rule.name,
+        site=rule.site or "",
         anchor=anchor(rule.name),
         verdict=check.verdict,
         question=rule.question,
@@ -182,10 +207,11 @@ def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
         typed_at=_short(check.typed.at, audit) if check.typed else "",
         read_as="" if answer == typed or loosely(answer) == loosely(typed) else answer,
         fact=fact,
+        by_site=_by_site(measured, amounts, lang),
         found=_found(check, amounts, lang),
         basis=_mark(measured, lang),
         configured=amounts.say(otherwise.fact) if otherwise else "",
-        configured_at=in_words(otherwise.places, words["places"]) if otherwise else "",
+        configured_at=_at(otherwise, rule.site, lang) if otherwise else "",
         place=place,
         overridden=[f"{lost.found} ({lost.found_at})" for lost in measured.overridden],
         rule=rule_text(rule.written, lang),
@@ -244,7 +270,8 @@ def _band(check: Check, amounts: Amounts) -> Band | None:
 
 class ChangeRow(NamedTuple):
     name: str
-    question: str | None
+    label: str  # Its question, after its site.
+    site: str | None
     causes: list[tuple[str, str, str]]  # Each with its label, and what it was and is.
     before: str
     after: str
@@ -272,7 +299,7 @@ def _moved(change: Change, cause: str, old: Field, new: Field, lang: str) -> str
 
 def drift_first(changes: list[Change]) -> list[Change]:
     """Where only some are shown, these are the ones that nobody may miss."""
-    return sorted(changes, key=lambda change: ("system" not in change.causes, "rule" not in change.causes))
+    return sorted(changes, key=lambda one: ("system" not in one.causes, "rule" not in one.causes, one.site or ""))
 
 
 def change_row(change: Change, lang: str) -> ChangeRow:
@@ -283,4 +310,7 @@ def change_row(change: Change, lang: str) -> ChangeRow:
         (cause, labels[cause], _moved(change, cause, old, new, lang) if old and new else "") for cause in change.causes
     ]
     before, after = (field.finding["verdict"] if field else "" for field in (old, new))
-    return ChangeRow(change.field, new.rule.get("question") if new else None, causes, before, after)
+    label = (new and new.rule.get("question")) or change.field.removesuffix(f"@{change.site}")
+    return ChangeRow(
+        change.field, f"{change.site}: {label}" if change.site else label, change.site, causes, before, after
+    )

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from intake_audit.language.widths import columns_of
+from intake_audit.language.words import words_for
 from intake_audit.model.messages import listed, printable
-from intake_audit.model.records import Audit, Check, Measurement
+from intake_audit.model.records import Audit, Check, Measurement, Origin
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
+from intake_audit.reports.letter import roster_sentences
 from intake_audit.reports.outcome import Outcome
 from intake_audit.reports.rows import amounts_of, change_row, drift_first, row_of, waiver_text, when
 from intake_audit.runs.changes import Change
@@ -96,7 +98,8 @@ def change_lines(changes: list[Change], most: int | None = None, whole_in: str =
 
 def _attention(audit: Audit, width: int) -> Iterator[Line]:
     order = list(_COLOURS)
-    checks = sorted((c for c in audit.checks if c.verdict in order), key=lambda check: order.index(check.verdict))
+    checks = [check for check in audit.checks if check.verdict in order and not check.is_moot]
+    checks.sort(key=lambda check: order.index(check.verdict))
     rows = [row_of(check, audit, "en") for check in checks[:MOST_ROWS]]
     cells = [["FIELD", "VERDICT", "ANSWER", "MEASURED", "PLACE OR REASON"]]
     for row in rows:
@@ -128,11 +131,17 @@ def _faults(faults: Sequence[tuple[str, str | None]], width: int) -> Iterator[Li
         yield Line("  … and more, in evidence.json")
 
 
+def _unread(origin: Origin) -> Iterator[Line]:
+    if names := [site.name for site in origin.sites if site.trouble]:
+        yield Line(printable(f"Of {len(origin.sites):,} sites, these could not be read: {listed(names, 20)}"), "red")
+
+
 def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
     audit = outcome.audit
     if audit.title:
         yield Line(printable(audit.title), "bold")
     yield from (Line(printable(f"warning: {note}"), "yellow") for note in outcome.notes)
+    yield from (Line(printable(text), "yellow") for text in roster_sentences(audit, words_for("en")["estate"], 10))
     if faults := [(check.rule.name, check.measured.detail) for check in audit.checks if check.probe_failed]:
         yield Line("Probes that failed, to look at before anyone asks the customer:", "bold")
         yield from _faults(faults, width)
@@ -156,6 +165,7 @@ def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
     if outcome.notes or faults or pending or outcome.since or audit.waivers or audit.ledger:
         yield Line()
     yield from _attention(audit, width)
+    yield from _unread(audit.origin)
     if audit.origin.sample:
         yield Line(_SAMPLE, "yellow")
     counts = ", ".join(f"{audit.summary[verdict]:,} {verdict}" for verdict in VERDICTS)
@@ -178,6 +188,7 @@ def measurement_lines(measurement: Measurement, probed: Sequence[str], width: in
     if faults := [(name, found.detail) for name in probed if (found := measurement.fields[name]).fact is None]:
         yield Line("Probes that failed:")
         yield from _faults(faults, width)
+    yield from _unread(measurement.origin)
     if measurement.origin.sample:
         yield Line(_SAMPLE)
     yield Line(f"Measured {len(probed) - len(faults):,} of the {len(probed):,} fields that have a probe.")

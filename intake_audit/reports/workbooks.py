@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from intake_audit.answers.replies import offer
 from intake_audit.files.delimited import write_rows
 from intake_audit.language.words import Words, words_for
+from intake_audit.measure.inquiry import sites_named
 from intake_audit.model.records import Audit, Reply, Rule
 from intake_audit.reconcile import VERDICTS
 from intake_audit.reports.amounts import unit_used_in
-from intake_audit.reports.letter import Letter, headings_of
+from intake_audit.reports.letter import Letter, headings_of, text_for
 from intake_audit.reports.rows import ReportRow, site_name, when
 from intake_audit.reports.sheets import CELL_LIMIT, Column, Worksheet
 from intake_audit.values.asked import unit_in_question
@@ -69,7 +70,10 @@ def questionnaire(rules: Sequence[Rule], lang: str, title: str | None) -> Worksh
     rows = []
     for rule in rules:
         question = headings[rule.name] if rule.question else rule.name.replace("_", " ").capitalize()
-        rows.append([rule.name, question, "", _hint(rule, words), rule.owner or ""])
+        if sites := sites_named(rule):
+            question = f"{question} – {', '.join(sites)}"
+        hint = _hint(rule, words) + (words["hints"]["by_site"] if rule.written.get("site") and len(sites) != 1 else "")
+        rows.append([rule.name, question, "", hint, rule.owner or ""])
     name, note = words["blank"]
     return _without_empty(Worksheet(words["sheet"], _titled(title, name), note, columns, rows), headers["owner"])
 
@@ -81,26 +85,30 @@ def to_csv(table: Worksheet) -> bytes:
 def follow_up(audit: Audit, letter: Letter) -> Worksheet:
     words = words_for(audit.lang)["workbook"]
     replies = words_for(audit.lang)["replies"]
-    made_for = " ".join(audit.origin.host_names)
-    rows = []
-    for number, (row, heading, text) in enumerate(letter.questions, 1):
+    hosts = {site.name: site.host_names for site in audit.origin.sites}
+    asked = [(number, one.heading, row) for number, one in enumerate(letter.questions, 1) for row in one.rows]
+    rows: list[list[str]] = []
+    choices: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for index, (number, heading, row) in enumerate(asked):
         rule = row.check.rule
         fact = row.check.finding["fact"]
         # An age that the customer accepted would be another one at the next run.
         offered = "" if fact is None or rule.moves else offer(fact, rule)
         offered = offered if len(offered) <= CELL_LIMIT else ""
-        rows.append([str(number), heading, text, "", "", "", rule.owner or "", rule.name, made_for, offered])
+        if row.fact:
+            choices[tuple(replies[reply] for reply in Reply if offered or reply != Reply.USE_MEASURED)].append(index)
+        # The first row names every host, so that the workbook is known also in a run of the sites that it spares.
+        made_for = " ".join(hosts[row.site] if index and row.site in hosts else audit.origin.host_names)
+        text = text_for(row, words_for(audit.lang)["letter"])
+        rows.append([str(number), heading, row.site, text, "", "", "", rule.owner or "", rule.name, made_for, offered])
     headers = words["columns"]
-    choices: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for index, (cells, question) in enumerate(zip(rows, letter.questions, strict=True)):
-        if question.row.fact:
-            choices[tuple(replies[reply] for reply in Reply if cells[-1] or reply != Reply.USE_MEASURED)].append(index)
     columns = [
         Column(headers["number"], 6, "quiet"),
         Column(headers["question"], 34, "bold"),
+        Column(headers["site"], 14, "bold"),
         Column(headers["found"], 52),
         Column(headers["reply"], 27, "to_fill", choices),
-        _answer_column([question.row.check.rule for question in letter.questions], words, 22),
+        _answer_column([row.check.rule for _, _, row in asked], words, 22),
         Column(headers["comment"], 26, "to_fill"),
         Column(headers["owner"], 14, "quiet"),
         Column(headers["field"], 22, "quiet"),
@@ -108,7 +116,8 @@ def follow_up(audit: Audit, letter: Letter) -> Worksheet:
         Column("measured value", 20, "hidden"),
     ]
     name, note = words["again"]
-    return _without_empty(Worksheet(words["sheet"], _titled(audit.title, name), note, columns, rows), headers["owner"])
+    table = Worksheet(words["sheet"], _titled(audit.title, name), note, columns, rows)
+    return _without_empty(table, headers["owner"], headers["site"])
 
 
 def results(audit: Audit, rows: Sequence[ReportRow], headline: str) -> Worksheet:
@@ -118,6 +127,7 @@ def results(audit: Audit, rows: Sequence[ReportRow], headline: str) -> Worksheet
     columns = [
         Column(page["section"], 16),
         Column(page["question"], 40),
+        Column(page["site"], 14, "bold"),
         Column(page["answer"], 24),
         Column(page["fact"], 24),
         Column(page["configured"], 16),
@@ -130,8 +140,14 @@ def results(audit: Audit, rows: Sequence[ReportRow], headline: str) -> Worksheet
     ]
     cells = [
         [
-            *(row.check.rule.section or "", row.question or row.name),
-            *(row.typed, row.fact, row.configured, verdicts[row.verdict], row.place),
+            *(row.check.rule.section or "", row.question or row.check.rule.rule_name, row.site),
+            *(
+                row.typed,
+                row.fact or "\n".join(map(": ".join, row.by_site)),
+                row.configured,
+                verdicts[row.verdict],
+                row.place,
+            ),
             " ".join(filter(None, [row.waiver, row.promise, row.confirmed, row.comment])),
             row.fault or (row.reason and f"{row.reason}: {row.detail}"),
             *(row.check.rule.owner or "", row.name),
@@ -142,4 +158,4 @@ def results(audit: Audit, rows: Sequence[ReportRow], headline: str) -> Worksheet
     table = Worksheet(
         words["workbook"]["results"], _titled(audit.title, page["title"]), note, columns, cells, has_filter=True
     )
-    return _without_empty(table, *(page[column] for column in ("section", "configured", "reason", "owner")))
+    return _without_empty(table, *(page[column] for column in ("section", "site", "configured", "reason", "owner")))

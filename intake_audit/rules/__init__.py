@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from intake_audit.files.listings import load_listing, report_mistakes
-from intake_audit.measure.inquiry import Inquiry
+from intake_audit.measure.inquiry import EVERY_SITE, Inquiry
 from intake_audit.model.errors import BadInput
 from intake_audit.model.records import Json, Names, Rule
 from intake_audit.model.secrets import asks_for_secret, mask_json
@@ -15,6 +15,22 @@ from intake_audit.rules.probes import parse_stages, probe_mistakes, ready_in
 from intake_audit.values.scalars import TYPES, lower_name
 from intake_audit.values.units import PERIODS, UNITS
 
+
+def _are_sites(value: Json) -> bool:
+    names = value if isinstance(value, list) else [value]
+    are_names = all(isinstance(name, str) and name.strip() and name.isprintable() and "@" not in name for name in names)
+    return (
+        are_names
+        and len({name.casefold() for name in names}) == len(names) > 0
+        and (value == EVERY_SITE or EVERY_SITE not in names)
+    )
+
+
+_SITE = shape(
+    {"anyOf": [TEXT.schema, {"type": "array", "items": TEXT.schema, "minItems": 1, "uniqueItems": True}]},
+    _are_sites,
+    'a site\'s name, a list of different names, or "*"',
+)
 RULE_KEYS = {
     "name": TEXT.about("The field's name", required=True),
     "kind": one_of(KINDS).about("How the answer and the fact are compared", required=True),
@@ -22,6 +38,7 @@ RULE_KEYS = {
     .or_null()
     .about("For the kind tolerance: how far the fact may be from the answer, in percent of the answer"),
     "source": STRING.or_null().about("Tells a person where the value is measured"),
+    "site": _SITE.or_null().about('The site that it is about, a list of them, or "*" for each. Without it, the whole'),
     "probe": Shape({"$ref": "#/definitions/probe"}, lambda _probe: None).or_null().about("How the value is measured"),
     "type": one_of(TYPES).or_null().about("How the answer and the fact are read"),
     "unit": one_of(UNITS).or_null().about("The unit that they are compared in"),
@@ -48,6 +65,10 @@ class Rules(NamedTuple):
     @property
     def fields(self) -> list[Rule]:
         return [inquiry.rule for inquiry in self.inquiries]
+
+    @property
+    def name_sites(self) -> bool:
+        return any(rule.written.get("site") for rule in self.fields)
 
 
 def _type_of(entry: dict[str, Json]) -> str | None:
@@ -126,6 +147,7 @@ def _inquiry(entry: dict[str, Json], masked: dict[str, Json]) -> Inquiry:
     is_free_text = not names and entry["kind"] in ("exact", "set") and _type_of(entry) in (None, "text", "name")
     rule = Rule(
         name=masked["name"],
+        rule_name=masked["name"],
         kind=entry["kind"],
         source=masked.get("source"),
         has_probe=entry.get("probe") is not None,
@@ -142,6 +164,7 @@ def _inquiry(entry: dict[str, Json], masked: dict[str, Json]) -> Inquiry:
         owner=masked.get("owner"),
         asks_for_secret=is_free_text and asks_for_secret(entry.get("question") or entry["name"]),
         moves=any(probe.moves() for stage in stages for probe in stage),
+        identifies=any(probe.identifies() for stage in stages for probe in stage),
         written=masked,
     )
     return Inquiry(rule, stages)

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from intake_audit.answers.entries import Entry, fits_a_row
+from intake_audit.answers.whose import Whose
 from intake_audit.language.wording import loosely, words_of
+from intake_audit.measure.inquiry import EVERY_SITE
 from intake_audit.model.records import Json
 from intake_audit.model.secrets import asks_for_secret, mask
 from intake_audit.ready.catalogue import all_fields
@@ -30,31 +32,56 @@ class Draft(NamedTuple):
     @property
     def is_open(self) -> bool:
         """Whether a probe may be looked for by the rule's name."""
-        return "probe" not in self.rule and not self.advice
+        return "probe" not in self.rule and not self.advice and self.rule.get("site") != EVERY_SITE
 
 
-def _questions(entries: Sequence[Entry]) -> list[Entry]:
-    """Each once, with the last answer that it has."""
-    questions: dict[tuple[str, str | None], Entry] = {}
+class Asked(NamedTuple):
+    entry: Entry
+    site: Json  # As the rule's "site".
+
+
+def _site_of_rule(names: Sequence[str]) -> Json:
+    return names[0] if len(names) == 1 else list(names) or None
+
+
+def _questions(entries: Sequence[Entry], whose: Whose | None) -> list[Asked]:
+    """Each once, with the last answer that it has. A column that several inventories have is one question."""
+    groups: dict[tuple[str, str | None], list[Entry]] = defaultdict(list)
     for entry in entries:
         label = entry.question or "".join(entry.labels[:1])
-        key = (loosely(label) or label, entry.section)
-        if label.strip() and (key not in questions or not is_blank(entry.typed.value)):
-            questions[key] = entry
-    return list(questions.values())
+        is_of_servers = entry.site and not entry.row_of and not is_elsewhere(entry.section)
+        if label.strip():
+            groups[loosely(label) or label, None if is_of_servers else entry.section].append(entry)
+    questions = []
+    for group in groups.values():
+        entry = next((one for one in reversed(group) if not is_blank(one.typed.value)), group[0])
+        sites = list(dict.fromkeys(one.site for one in group if one.site))
+        if len({one.section for one in group}) > 1:
+            entry = entry._replace(section=None)
+        site = EVERY_SITE if sites and not entry.row_of else None
+        questions.append(
+            Asked(entry, site or _site_of_rule(sites or (whose.of_section(entry.section) if whose else [])))
+        )
+    return questions
 
 
-def _bindings(entry: Entry) -> list[Binding]:
-    bindings = bind(entry.question or entry.labels[0], entry.section)
+def _bindings(asked: Asked, whose: Whose | None) -> list[Binding]:
+    entry = asked.entry
+    if entry.probe is not None:
+        return [Binding(entry.probe)] if entry.probe and not is_elsewhere(entry.section) else []
+    # "Load balancer" is another system, unless it is the role of one of the sites.
+    headings = (entry.section or "").split(" / ")
+    kept = [one for one in headings if not (whose and is_elsewhere(one) and whose.is_a_role(one))]
+    bindings = bind(entry.question or entry.labels[0], " / ".join(kept) or None)
     return [binding for binding in bindings if not entry.row_of or fits_a_row(_probe_of(binding))]
 
 
-def _machines_asked(entries: Sequence[Entry], bound: Sequence[list[Binding]]) -> set[str]:
+def _machines_asked(questions: Sequence[Asked], bound: Sequence[list[Binding]]) -> set[str]:
     """The probes that are asked for under several headings, such as "Web server" and "Database server"."""
     sections: dict[tuple[str, str], set[str | None]] = defaultdict(set)
-    for entry, bindings in zip(entries, bound, strict=True):
+    for (entry, site), bindings in zip(questions, bound, strict=True):
         is_of_a_machine = holds(words_in(entry.section or ""), phrases("$machine"))
-        for binding in bindings:
+        for binding in () if site else bindings:
             for alike in (loosely(entry.question or ""), *(["of a machine"] if is_of_a_machine else [])):
                 sections[_key(binding), alike].add(entry.section)
     return {key for (key, _), found in sections.items() if len(found) > 1}
@@ -79,12 +106,20 @@ def _advice(binding: Binding, asked_often: set[str]) -> str | None:
     return None
 
 
-def _drafts_of(entry: Entry, bindings: list[Binding], own_name: str | None, asked_often: set[str]) -> Iterator[Draft]:
+def _drafts_of(
+    question: Asked, bindings: list[Binding], own_name: str | None, asked_often: set[str]
+) -> Iterator[Draft]:
+    entry, site = question
     label = entry.question or entry.labels[0]
-    asked = {"question": mask(label) if entry.question or bindings[1:] else None, "section": entry.section}
+    asked = {
+        "question": mask(label) if entry.question or bindings[1:] else None,
+        "section": entry.section,
+        "site": site,
+    }
     asked = {key: text for key, text in asked.items() if text}
     worded = own_name or "_".join(words_of(mask(label))[:_LONGEST_NAME]) or label
-    if not bindings:
+    # A server's name only tells whose row it is, and a row for one database says nothing more of its server.
+    if not bindings and not (entry.site and (entry.is_the_name or entry.row_of)):
         comparison = comparison_for(worded, entry.typed, entry.typed.unit or unit_in_question(label))
         advice = "its section is about another system, or another time" if is_elsewhere(entry.section) else None
         advice = "it asks for a secret, which is never measured" if asks_for_secret(label) else advice
@@ -92,23 +127,24 @@ def _drafts_of(entry: Entry, bindings: list[Binding], own_name: str | None, aske
     for binding in bindings:
         rule: dict[str, Json] = {"name": own_name if own_name and not bindings[1:] else _key(binding)}
         rule |= {**all_fields()[binding.field].compared, **({"negated": True} if binding.negated else {}), **asked}
-        if advice := _advice(binding, asked_often):
+        if advice := _advice(binding, set() if site else asked_often):
             yield Draft(rule | {"source": None}, advice)
         else:
             yield Draft(rule | {"source": f"suggested: {binding.field}", "probe": _probe_of(binding)})
 
 
-def draft_rules(entries: Sequence[Entry]) -> list[Draft]:
-    entries = _questions(entries)
-    bound = list(map(_bindings, entries))
-    asked_often = _machines_asked(entries, bound)
-    first_labels = Counter(entry.labels[0] for entry in entries)
+def draft_rules(entries: Sequence[Entry], whose: Whose | None = None) -> list[Draft]:
+    questions = _questions(entries, whose)
+    bound = [_bindings(question, whose) for question in questions]
+    asked_often = _machines_asked(questions, bound)
+    first_labels = Counter(entry.labels[0] for entry, _ in questions)
     drafts: dict[str, Draft] = {}
-    for entry, bindings in zip(entries, bound, strict=True):
+    for question, bindings in zip(questions, bound, strict=True):
+        entry = question.entry
         first = entry.labels[0].strip()
         is_worded = entry.question and (entry.question in first or " " in first or _REFERENCE.fullmatch(first))
         own_name = None if is_worded or first_labels[entry.labels[0]] > 1 else first
-        for draft in _drafts_of(entry, bindings, own_name, asked_often):
+        for draft in _drafts_of(question, bindings, own_name, asked_often):
             name = draft.rule["name"]
             number = 1
             while draft.rule["name"] in drafts:

@@ -12,7 +12,7 @@ from intake_audit.runs.kept import Field
 from intake_audit.values.reading import as_number
 
 _READING = ("kind", "type", "unit", "per", "unlimited", "aliases")
-RULE_PARTS = ("kind", "tolerance_pct", *_READING[1:], "probe")
+RULE_PARTS = ("kind", "tolerance_pct", *_READING[1:], "probe", "site")
 
 
 class Change(NamedTuple):
@@ -20,6 +20,11 @@ class Change(NamedTuple):
     causes: list[str]
     before: Field | None
     after: Field | None
+
+    @property
+    def site(self) -> str | None:
+        field = self.after or self.before
+        return field.site if field else None
 
     def rule_parts(self) -> list[str]:
         return _differing(self.before.rule, self.after.rule) if self.before and self.after else []
@@ -81,12 +86,28 @@ def _causes(old: Field, new: Field) -> list[str]:
 
     causes = ["answer"] if differs("answer", "typed") or _is_reworded(old, new) else []
     causes += ["rule"] if parts else []
-    if "probe" not in parts:
+    is_moved = "site" in parts and old.rule.get("site") and new.rule.get("site")
+    if "probe" not in parts and not is_moved:
         if (old.finding["fact"] is None) != (new.finding["fact"] is None):
             causes.append("visibility")
         elif differs("fact", "found"):
+            causes.append("system" if new.site or _sites_asked(old) == _sites_asked(new) else "visibility")
+        elif _a_site_changed(old, new):
             causes.append("system")
     return causes
+
+
+def _sites_asked(field: Field) -> set[str]:
+    """A fact about the whole may change only because a site was added."""
+    return {reading.get("site") for reading in field.evidence.get("readings", ())} - {None}
+
+
+def _a_site_changed(old: Field, new: Field) -> bool:
+    """While the sites of a field about the whole differ, it has no fact that would show this."""
+    shared = old.by_site.keys() & new.by_site.keys() if new.finding["fact"] is None else ()
+    return any(
+        comparable(old.by_site[site], as_set=True) != comparable(new.by_site[site], as_set=True) for site in shared
+    )
 
 
 def _types(value: Json) -> set[type]:
@@ -117,6 +138,8 @@ def changes_document(changes: list[Change]) -> dict[str, Json]:
         return field and {key: field.finding[key] for key in ("answer", "fact", "verdict")}
 
     entries = [
-        {"field": c.field, "causes": c.causes, "before": side(c.before), "after": side(c.after)} for c in changes
+        {"field": c.field, "causes": c.causes, "before": side(c.before), "after": side(c.after)}
+        | ({"site": c.site} if c.site else {})
+        for c in changes
     ]
     return {"format": FORMAT, "changes": entries}

@@ -17,6 +17,7 @@ from intake_audit.values.reading import in_rules_unit, read_fact
 from intake_audit.values.scalars import as_typed
 
 _REASONS = tuple(Reason)
+_OF_A_SITE = ("name", "site", "site_keys", "measured_at", "measured_by", "host_names", "addresses", "trouble")
 FACTS_FILE_KEY = "facts file"  # Runs on a facts file count as one site.
 
 
@@ -32,6 +33,8 @@ def _reading_entry(reading: Reading) -> dict[str, Json]:
         "places": [place._asdict() for place in reading.places],
         "reason": reading.reason,
         "detail": reading.detail,
+        **({"site": reading.site} if reading.site else {}),
+        **({"release": reading.release} if reading.release else {}),
     }
 
 
@@ -47,8 +50,9 @@ def fact_entry(measured: Measured, unit: str | None) -> dict[str, Json]:
         "basis": measured.basis,
         "readings": list(map(_reading_entry, measured.readings)),
     }
-    if measured.release:
-        entry["release"] = measured.release
+    entry |= {key: value for key in ("site", "release", "lacks_subject") if (value := getattr(measured, key))}
+    if measured.by_site:
+        entry["by_site"] = list(map(_reading_entry, measured.by_site))
     if spread := measured.spread:
         ends = f"from {spread.least} to {spread.greatest}{f' {unit}' if unit else ''}"
         entry["found"] = f"{measured.found} ({spread.step} of {spread.values:,} values, {ends})"
@@ -71,6 +75,9 @@ def _reading_in(entry: Mapping[str, Json]) -> Reading:
         places=_places_in(entry),
         reason=None if reason in (Reason.NO_ANSWER, Reason.UNCLEAR_ANSWER, Reason.NOT_COMPARABLE) else reason,
         detail=entry.get(prefix + "detail"),
+        release=entry.get("release"),
+        lacks_subject=entry.get("lacks_subject") is True,
+        site=entry.get("site"),
     )
 
 
@@ -83,24 +90,25 @@ def measured_in(entry: Mapping[str, Json], fact: Json) -> Measured:
         _reading_in(entry),
         fact=fact,
         found=(spread or entry).get("found"),
-        release=entry.get("release"),
         spread=spread and Spread(*(spread[key] for key in Spread._fields)),
         places=places,
         overridden=tuple(Overridden(lost["found"], lost["found_at"]) for lost in entry.get("overridden", ())),
     )
-    return Measured.of(chosen, readings)
+    return replace(Measured.of(chosen, readings), by_site=tuple(map(_reading_in, entry.get("by_site", ()))))
 
 
 def check_entry(check: Check) -> dict[str, Json]:
     entry = fact_entry(check.measured, check.rule.unit)
     entry["reason"], entry["detail"] = check.reason, check.detail
+    if check.rule.site:
+        entry["site"] = check.rule.site
     if check.typed:
         entry["typed"], entry["typed_at"] = check.typed.value, check.typed.at
     if check.reply:
         entry["reply"] = check.reply
     if check.comments:
         entry["comments"] = check.comments
-    if check.probe_failed and check.reason != check.measured.reason:
+    if check.rule.has_probe and check.finding["fact"] is None and check.reason != check.measured.reason:
         entry["fact_reason"], entry["fact_detail"] = check.measured.reason, check.measured.detail
     return entry
 
@@ -123,6 +131,7 @@ def evidence_document(
         "sha256": {name: fingerprint(content) for name, content in written.items()},
         "fields": entries,
         "units": {rule.name: rule.unit for rule in rules if rule.unit},
+        **({"sites": [{key: getattr(one, key) for key in _OF_A_SITE} for one in origin.sites]} if origin.sites else {}),
     }
 
 
@@ -130,19 +139,37 @@ def origin_of(evidence: dict[str, Json], path: Path) -> Origin:
     check_format(evidence, path)
     site, at, by = texts = [evidence.get(key) for key in ("site", "measured_at", "measured_by")]
     keys = evidence.get("site_keys", [site])
-    names = evidence.get("host_names", [])
-    are_lists = isinstance(keys, list) and isinstance(names, list)
-    if not are_lists or not all(isinstance(text, str) for text in texts + keys + names):
+    names, addresses, sites = lists = [evidence.get(key, []) for key in ("host_names", "addresses", "sites")]
+    are_lists = all(isinstance(one, list) for one in (keys, *lists)) and all(isinstance(one, dict) for one in sites)
+    if not are_lists or not all(isinstance(text, str) for text in texts + keys + names + addresses):
         raise BadInput(f'{path}: top level: needs "site", "measured_at" and "measured_by", as intake-audit writes them')
-    host = evidence["host"] if isinstance(evidence.get("host"), str) else None
-    return Origin(str(site), tuple(keys), str(at), str(by), evidence.get("sample") is True, host, tuple(names))
+    host, name, trouble = (
+        text if isinstance(text := evidence.get(key), str) else None for key in ("host", "name", "trouble")
+    )
+    return Origin(
+        *(str(site), tuple(keys), str(at), str(by), evidence.get("sample") is True, host, tuple(names)),
+        name=name or "",
+        addresses=tuple(addresses),
+        trouble=trouble,
+        sites=tuple(origin_of(one, path) for one in sites),
+    )
+
+
+def _are_readings(readings: Json, keys: set[str]) -> bool:
+    return isinstance(readings, list) and all(
+        isinstance(one, dict) and keys <= one.keys() and isinstance(one.get("site", ""), str) for one in readings
+    )
 
 
 def _is_entry(entry: Json) -> bool:
     return (
         isinstance(entry, dict)
-        and all(isinstance(entry.get(key), str | None) for key in ("found_at", "detail", "fact_detail", "release"))
+        and all(
+            isinstance(entry.get(key), str | None) for key in ("found_at", "detail", "fact_detail", "release", "site")
+        )
         and all(entry.get(key) in _REASONS for key in ("reason", "fact_reason") if entry.get(key))
+        and _are_readings(entry.get("readings", []), {"fact"})
+        and _are_readings(entry.get("by_site", []), {"fact", "site"})
         and isinstance(lost := entry.get("overridden", []), list)
         and all(isinstance(setting, dict) and {"found", "found_at"} <= setting.keys() for setting in lost)
     )
@@ -174,6 +201,16 @@ def given_fact(fact: Json, rule: Rule, measured: Measured, source: Path) -> Meas
     except Unclear as why:
         detail = f'{excerpt(as_typed(fact))} cannot be read: {why}. Check it against the rule\'s "type" and "unit".'
         return replace(measured, fact=None, reason=Reason.UNREADABLE, detail=detail)
+
+
+def sites_in_facts(path: Path, rules: Sequence[Rule]) -> list[str]:
+    """Those that `measure` recorded in its folder, or those in a file's names such as linux_memory@web01."""
+    if path.is_dir():
+        evidence = path / "evidence.json"
+        return [site.name for site in origin_of(load_json(evidence), evidence).sites] if evidence.exists() else []
+    for_each = {rule.name for rule in rules if rule.written.get("site")}
+    names = (name.rpartition("@") for name in load_json(path))
+    return list(dict.fromkeys(site for rule_name, _, site in names if rule_name in for_each))
 
 
 def read_facts_file(path: Path, rules: Sequence[Rule], origin: Origin) -> Measurement:
@@ -208,7 +245,7 @@ def read_measured_folder(folder: Path, rules: Sequence[Rule]) -> Measurement:
         except (KeyError, TypeError, ValueError, AttributeError):
             raise BadInput(f"{path}: fields/{rule.name}: is not as intake-audit writes it") from None
         if unit != rule.unit:  # Those numbers would be shown in another unit than they are in.
-            measured = replace(measured, readings=(), spread=None)
+            measured = replace(measured, readings=(), by_site=(), spread=None)
         fields[rule.name] = given_fact(in_rules_unit(facts.get(rule.name), unit, rule), rule, measured, facts_path)
     known = evidence.get("sha256")
     edited = isinstance(known, dict) and known.get("facts.json") != fingerprint(facts_path.read_bytes())

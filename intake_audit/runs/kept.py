@@ -24,6 +24,14 @@ class Field(NamedTuple):
     rule: Mapping[str, Json]
     evidence: Mapping[str, Json]
 
+    @property
+    def site(self) -> str | None:
+        return self.evidence.get("site")
+
+    @property
+    def by_site(self) -> dict[str, Json]:
+        return {one["site"]: one["fact"] for one in self.evidence.get("by_site", ())}
+
 
 @dataclass(frozen=True)
 class KeptRun:

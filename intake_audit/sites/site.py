@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, Protocol
 
-from intake_audit.model.errors import Reason, Unmeasured
+from intake_audit.model.errors import Lacking, Reason, Unmeasured
 from intake_audit.model.requests import FileRequest, Part, Request, Status
 from intake_audit.sites import deadline
 from intake_audit.sites.scratch import Spool
@@ -32,6 +32,7 @@ class Collection(NamedTuple):
     host: str
     user: str
     is_own_name: bool = True  # False for a copy without etc/hostname, which has the collecting machine's name.
+    named: str = ""  # As in `sh collect.sh --site NAME`.
 
 
 class Address(NamedTuple):
@@ -127,7 +128,7 @@ class Site(Protocol):
 
 
 def missing(path: str) -> Unmeasured:
-    return Unmeasured(Reason.NOT_FOUND, f"There is no {path} on this site. Check the path, or ask where it is.")
+    return Lacking(f"There is no {path} on this site. Check the path, or ask where it is.")
 
 
 def denied(path: str) -> Unmeasured:
@@ -145,7 +146,7 @@ def failed(path: str, error: OSError) -> Unmeasured:
 
 
 def no_program(name: str) -> Unmeasured:
-    return Unmeasured(Reason.NOT_FOUND, f"There is no program {name} on the site's PATH.")
+    return Lacking(f"There is no program {name} on the site's PATH.")
 
 
 def not_collected(what: str, why: str = "") -> Unmeasured:

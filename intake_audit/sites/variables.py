@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from intake_audit.model.errors import Reason, Unmeasured
+from intake_audit.model.errors import Lacking
 
 PREFIX = "INTAKE_"
 VARIABLE = re.compile(r"\$\{([^}]*)\}")
@@ -23,7 +23,7 @@ def own_variables() -> dict[str, str]:
 def expand(text: str, variables: Mapping[str, str], *, url: bool = False) -> str:
     def value(match: re.Match[str]) -> str:
         if not variables.get(match[1]):
-            raise Unmeasured(Reason.NOT_FOUND, f"The variable {match[1]} is not set. Set it, and run again.")
+            raise Lacking(f"The variable {match[1]} is not set. Set it, and run again.")
         before = text[: match.start()]
         after = text[match.end() :]
         in_login = url and re.search("://[^/?#]*$", before) and re.match("[^/?#]*@", after)

@@ -115,7 +115,11 @@ def with_other_release(text: str, name: str, release: str, rule: Rule) -> str:
     if not rule.names or not rule.names.known:
         return name
     versions = mentions_in(text, rule).versions
-    others = [version for version in versions if judge({"kind": "version"}, version, release) == MISMATCH]
+    releases = release.split(", ")  # The sites of a field about the whole may have several.
+    wrong_on = {one: sum(judge({"kind": "version"}, one, own) == MISMATCH for own in releases) for one in versions}
+    if any(0 < count < len(releases) for count in wrong_on.values()):
+        raise Unclear(f"it names one version, and the sites have {release}")
+    others = [version for version, count in wrong_on.items() if count]
     if others and len(others) < len(versions):
         raise Unclear("it has several versions")
     return f"{name} {max(others, key=len)}" if others else name

@@ -126,7 +126,7 @@ def test_a_bad_file_says_what_to_do(tmp_path, name, content, said):
     with pytest.raises(BadInput, match=name) as refusal:
         read_answers(
             [AnswerFile(write(tmp_path, {name: content() if callable(content) else content}) / name)],
-            rules_of(*RULES).fields,
+            *[rules_of(*RULES).fields] * 2,
             Choice(),
         )
     assert said in str(refusal.value)

@@ -47,7 +47,7 @@ def test_a_layout(tmp_path, name):
     content, choice = READ[name]
     run = audit(write(tmp_path, {name: content}), RULES, None, facts=FACTS, files=[name], **choice)
     assert verdicts(run) == dict.fromkeys(FACTS, "match_exact")
-    drafted_from, _ = AnswerFile(tmp_path / name).entries(Choice(**choice))
+    drafted_from, *_ = AnswerFile(tmp_path / name).read(Choice(**choice))
     if name != "no-header.csv":  # With no rules, two rows of two cells may be a form.
         assert {"Cores", "Memory"} <= {(entry.question or entry.labels[0]).rstrip("?") for entry in drafted_from}
 
@@ -106,7 +106,7 @@ def saved_by_libreoffice(tmp_path_factory):
 
 
 def read(path):
-    entries, warnings = AnswerFile(path).entries(Choice())
+    entries, warnings, *_ = AnswerFile(path).read(Choice())
     assert not warnings
     return [(entry.section, entry.question, entry.typed.value) for entry in entries]
 

@@ -5,19 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from intake_audit.answers.entries import Entry, Reader
+from intake_audit.answers.entries import Entry, ListedServer, NeedsChoice, Read, Reader
 from intake_audit.answers.grids.grid import Sheet
 from intake_audit.answers.layouts import across, down
 from intake_audit.answers.layouts.headers import bare
+from intake_audit.answers.layouts.inventory import read_inventory
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import excerpt
 
+_OF_RVTOOLS = re.compile(r"d?v[A-Z]\w+")
 _UNNAMED = re.compile(r"(?i)(?:sheet|tabelle|feuille?|시트|form responses|설문지 응답 시트) ?\d*")
-
-
-class Read(NamedTuple):
-    entries: list[Entry]
-    warnings: list[str]
 
 
 def has_header(sheet: Sheet) -> bool:
@@ -69,44 +66,64 @@ class Tables(NamedTuple):
 
     sheets: list[Sheet]
     headed: list[bool]
+    warnings: list[str]
 
     @classmethod
     def of(cls, sheets: Iterable[Sheet]) -> "Tables":
         filled = [sheet for sheet in sheets if sheet.rows]
-        return cls(filled, list(map(has_header, filled)))
+        # RVTools has a row for each VM in vInfo. Its other sheets repeat that, or are about disks, hosts and networks.
+        others = [sheet for sheet in filled if _OF_RVTOOLS.fullmatch(sheet.title) and sheet.title != "vInfo"]
+        if not others or not any(sheet.title == "vInfo" for sheet in filled):
+            return cls(filled, list(map(has_header, filled)), [])
+        kept = [sheet for sheet in filled if sheet not in others]
+        warning = f"{others[0].place(1, 1)}: of RVTools' sheets, only vInfo is read."
+        return cls(kept, list(map(has_header, kept)), [warning])
+
+
+def _inventory_in(sheet: Sheet, reader: Reader, *, is_headed: bool) -> Read | None:
+    if reader.sites is None:
+        return None
+    may_be_questions = is_headed or bool(down.with_environments(sheet)) or _question_column(sheet, reader) is not None
+    return read_inventory(sheet, reader, may_be_questions=may_be_questions)
 
 
 def read_sheets(tables: Tables, reader: Reader) -> Read:
-    sheets, headed = tables
+    sheets, headed, _ = tables
     entries: list[Entry] = []
-    unread: list[tuple[Sheet, down.NeedsChoice | None]] = []
+    servers: list[ListedServer] = []
+    unread: list[tuple[Sheet, NeedsChoice | None]] = []
     for sheet, is_headed in zip(sheets, headed, strict=True):
         is_section = sheet.is_in_text or (len(sheets) > 1 and not _UNNAMED.fullmatch(sheet.title))
         titled = sheet if is_section else sheet._replace(title="")
         is_chosen = any(reader.choice) or sheet.is_in_text or down.with_environments(sheet)
         is_read = is_chosen or not reader.is_drafting or not any(headed)
+        if inventory := _inventory_in(titled, reader, is_headed=is_headed):
+            entries += inventory.entries
+            servers += inventory.servers
+            continue
         try:
             if is_headed:
                 found = list(down.read_down(titled, reader))
             else:  # Beside real questions, a sheet with no header is a cover or holds the lists to choose from.
                 found = _without_header(titled, reader) if is_read else []
-        except down.NeedsChoice as refusal:
+        except NeedsChoice as refusal:
             unread.append((sheet, refusal))
             continue
         if is_headed or sheet.is_lines or _is_wanted(found, reader):
             entries += found
         else:
             unread.append((sheet, None))
+    warnings = [_not_read(sheet, cause) for sheet, cause in unread] + tables.warnings
     for sheet, cause in unread:
         asks_questions = cause and reader.is_drafting and down.with_environments(sheet)
         if cause and (asks_questions or has_header(sheet) or not _is_wanted(entries, reader)):
             raise cause
-    if not entries and not any(headed):
+    if not entries and not any(headed) and not servers:
         raise BadInput(
             f"{reader.name}: no row has the headers “field” (or “question”) and “answer”, "
             "and the fields are not across the top either; add those two headers above the answers"
         )
-    return Read(entries, [_not_read(sheet, cause) for sheet, cause in unread])
+    return Read(entries, warnings, servers, any(cause for _, cause in unread))
 
 
 def _not_read(sheet: Sheet, cause: BadInput | None) -> str:

@@ -1,12 +1,13 @@
 """The questions across the top: a form's export, or a list with a row a server."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import pairwise
 
-from intake_audit.answers.entries import Entry, Reader
+from intake_audit.answers.entries import Entry, NeedsChoice, Reader
 from intake_audit.answers.grids.grid import BLANK, Cell, Row, Sheet
-from intake_audit.answers.layouts.down import NeedsChoice
+from intake_audit.answers.layouts.exports import meanings_of
 from intake_audit.answers.layouts.headers import bare
 from intake_audit.answers.layouts.referring import followed
 from intake_audit.language.wording import loosely, without_numbering
@@ -118,45 +119,66 @@ def _boxes(question: str, boxes: dict[int, str], row: Row, sheet: Sheet) -> Iter
         yield Entry((part,), Typed(filled.get(column), sheet.place(row.number, column)), part, question)
 
 
+class Across:
+    """A header and the rows below it."""
+
+    def __init__(self, sheet: Sheet, top_index: int, reader: Reader) -> None:
+        top, *rows = sheet.rows[top_index:]
+        if top_index and _is_part_of_header(sheet.rows[top_index - 1], top):
+            top, rows = sheet.rows[top_index - 1], [top, *rows]
+        self._second: dict[int, str] = {}
+        while rows and _is_part_of_header(top, rows[0]):
+            texts = {column: cell.text for column, cell in rows.pop(0).cells.items()}
+            self._second = self._second or {column: text for column, text in texts.items() if not text.startswith("{")}
+        self.top = top
+        self.rows = rows
+        self.thing = _thing_listed(top, rows)
+        self._sheet = sheet
+        self._asked = _asked_columns(top, reader)
+        self._meanings = meanings_of(top)
+        self._by_number = {one.number: one for one in rows}
+        name_column = _name_column(top, rows or [top])
+        self._names = {one.number: one.cells[name_column].text for one in rows if name_column in one.cells}
+        above = next((row for row in sheet.rows[: top_index + 1] if row.number == top.number - 1), None)
+        self._sections = {column: _group_above(sheet, above, top, column) for column in self._asked}
+
+    def cell_at(self, number: int, column: int) -> Cell:
+        first, left = self._sheet.merged.get((number, column), (number, column))
+        return self._by_number[first].cells.get(column, BLANK) if left == column and first in self._by_number else BLANK
+
+    def entries(self, row: Row, name_columns: Collection[int] = ()) -> Iterator[Entry]:
+        top = self.top
+        second = self._second
+        spills = row.width > top.width and max(row.cells) > max(top.cells)
+        has_start_date = any(bare(cell) == "startdate" for cell in top.cells.values())
+        is_qualtrics = second.keys() >= top.cells.keys() and has_start_date
+        for column, end in pairwise([*self._asked, max([*top.cells, *second]) + 1]):
+            label = top.cells[column].text
+            boxes = {index: second[index] for index in range(column, end) if index in second}
+            if len(boxes) > 1:
+                yield from _boxes(label, boxes, row, self._sheet)
+                continue
+            labels = (label, second[column]) if is_qualtrics else (label,)
+            cell = followed(self.cell_at(row.number, column), self._names, partial(self.cell_at, column=column))
+            flaw = cell.flaw or ("its row has more cells than the header" if spills else None)
+            probe, unit = self._meanings.get(column, (None, None))
+            typed = Typed(cell.value, self._sheet.place(row.number, column), flaw, cell.is_number, unit)
+            entry = Entry(labels, typed, without_numbering(labels[-1]), self._sections[column], self.thing)
+            yield entry._replace(probe=probe, is_the_name=column in name_columns)
+
+
 def read_across(sheet: Sheet, top_index: int, reader: Reader) -> Iterator[Entry]:
-    top, *rows = sheet.rows[top_index:]
-    if top_index and _is_part_of_header(sheet.rows[top_index - 1], top):
-        top, rows = sheet.rows[top_index - 1], [top, *rows]
-    second: dict[int, str] = {}
-    while rows and _is_part_of_header(top, rows[0]):
-        texts = {column: cell.text for column, cell in rows.pop(0).cells.items()}
-        second = second or {column: text for column, text in texts.items() if not text.startswith("{")}
-    if not rows and not reader.is_drafting:
-        return
-    row = _chosen(sheet, top, rows, reader) if rows else Row(top.number + 1, {})
-    by_number = {one.number: one for one in rows}
-    name_column = _name_column(top, rows or [top])
-    names = {one.number: one.cells[name_column].text for one in rows if name_column in one.cells}
-    thing = _thing_listed(top, rows)
-    spills = row.width > top.width and max(row.cells) > max(top.cells)
-    is_qualtrics = second.keys() >= top.cells.keys() and any(bare(cell) == "startdate" for cell in top.cells.values())
-    for column, end in pairwise([*_asked_columns(top, reader), max([*top.cells, *second]) + 1]):
-
-        def cell_at(number: int, column: int = column) -> Cell:
-            first, left = sheet.merged.get((number, column), (number, column))
-            return by_number[first].cells.get(column, BLANK) if left == column and first in by_number else BLANK
-
-        label = top.cells[column].text
-        boxes = {index: second[index] for index in range(column, end) if index in second}
-        if len(boxes) > 1:
-            yield from _boxes(label, boxes, row, sheet)
-            continue
-        labels = (label, second[column]) if is_qualtrics else (label,)
-        cell = followed(cell_at(row.number), names, cell_at)
-        flaw = cell.flaw or ("its row has more cells than the header" if spills else None)
-        typed = Typed(cell.value, sheet.place(row.number, column), flaw, in_number_cell=cell.is_number)
-        yield Entry(labels, typed, without_numbering(labels[-1]), _group_above(sheet, top, column), thing)
+    table = Across(sheet, top_index, reader)
+    if table.rows:
+        yield from table.entries(_chosen(sheet, table.top, table.rows, reader))
+    elif reader.is_drafting:
+        yield from table.entries(Row(table.top.number + 1, {}))
 
 
-def _group_above(sheet: Sheet, top: Row, column: int) -> str | None:
+def _group_above(sheet: Sheet, above: Row | None, top: Row, column: int) -> str | None:
     """Such as Current and Target, each over some of the columns."""
-    above = next((row.cells for row in sheet.rows if row.number == top.number - 1), {})
+    cells = above.cells if above else {}
     groups = [
-        cell.text for index, cell in above.items() if index <= column and (len(above) > 1 or index > min(top.cells))
+        cell.text for index, cell in cells.items() if index <= column and (len(cells) > 1 or index > min(top.cells))
     ]
     return " / ".join(filter(None, [sheet.title, *groups[-1:]])) or None

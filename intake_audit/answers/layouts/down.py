@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from intake_audit.answers.entries import Entry, Reader
+from intake_audit.answers.entries import Entry, NeedsChoice, Reader
 from intake_audit.answers.grids.grid import BLANK, Cell, Row, Sheet
 from intake_audit.answers.layouts.headers import VAGUE, Holds, bare, columns_in, is_our_report
 from intake_audit.answers.layouts.referring import followed, named
@@ -16,11 +16,7 @@ from intake_audit.model.messages import excerpt, listed
 from intake_audit.model.records import Typed
 
 _REFERENCE = re.compile(r"(?:[A-Za-z]{1,5}[-. ]?)?\d+(?:[.-]\d+)*[a-z]?[.)]?|[A-Za-z][.)]?")  # Q1, 2.3, NET-04
-_IDENTIFIER = re.compile(r"[\w.-]+(?:, [\w.-]+)*")
-
-
-class NeedsChoice(BadInput):
-    """The sheet has the answers of several environments or servers."""
+_IDENTIFIER = re.compile(r"[\w.@-]+(?:, [\w.@-]+)*")
 
 
 @dataclass(frozen=True)
@@ -37,20 +33,20 @@ class Header:
         return [row.cells[column].text for column in self.columns[holds] if column in row.cells]
 
 
-def _header(row: Row) -> Header:
+def header_in_row(row: Row) -> Header:
     columns = columns_in(row.cells)
     known = {column for group in columns.values() for column in group} - set(columns[Holds.ANSWER])
     return Header(row, columns, {column: cell.text for column, cell in row.cells.items() if column not in known})
 
 
 def with_answers(row: Row) -> Header | None:
-    header = _header(row) if len(row.cells) > 1 else None
+    header = header_in_row(row) if len(row.cells) > 1 else None
     return header if header and header.labels and header.columns[Holds.ANSWER] else None
 
 
 def with_environments(sheet: Sheet) -> Header | None:
     """Question | Prod | Staging"""
-    for header in map(_header, sheet.rows[:50]):
+    for header in map(header_in_row, sheet.rows[:50]):
         if header.environments and any(bare(header.row.cells[column]) not in VAGUE for column in header.labels):
             return header
     return None
@@ -62,7 +58,7 @@ def by_position(sheet: Sheet, label_column: int) -> Header | None:
     if len(others) <= 1:
         columns = {Holds.QUESTION: [label_column], Holds.ANSWER: others or [label_column + 1]}
         return Header(Row(0, {}), defaultdict(list, columns))
-    header = _header(next(row for row in sheet.rows if row.cells.keys() & others))
+    header = header_in_row(next(row for row in sheet.rows if row.cells.keys() & others))
     environments = {column: name for column, name in header.environments.items() if column in others}
     columns = header.columns | {Holds.NAME: [], Holds.QUESTION: [label_column]}
     return Header(header.row, defaultdict(list, columns), environments) if environments else None
@@ -151,7 +147,6 @@ class _Walk:
             comment="; ".join(filter(None, comments)) or None,
             reply=reply,
             offered=next(iter(header.texts(Holds.MEASURED, row)), None),
-            made_for=tuple(" ".join(header.texts(Holds.MADE_FOR, row)).split()),
         )
 
     def _continues(self, row: Row, header: Header) -> bool:
@@ -184,7 +179,8 @@ class _Walk:
                 self.entries[-1] = self.entries[-1]._replace(typed=replace(earlier, value="\n".join(values)))
             elif names or questions or typed.value is not None:
                 question = without_numbering(worded[0]) if worded else None
-                self.entries.append(Entry((*names, *questions), typed, question, section or None))
+                made_for = tuple(" ".join(header.texts(Holds.MADE_FOR, row)).split())
+                self.entries.append(Entry((*names, *questions), typed, question, section or None, made_for=made_for))
 
     def note_title(self, row: Row) -> None:
         """A lone cell right above a header is the heading of that table."""

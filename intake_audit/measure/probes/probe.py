@@ -2,7 +2,7 @@
 
 import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,6 +16,8 @@ from intake_audit.model.readings import Basis
 from intake_audit.model.requests import ReadFiles, Request
 from intake_audit.model.shapes import TEXT, Shape
 from intake_audit.sites.deadline import DEFAULT_SECONDS
+
+AddingUp = Callable[[list[Any]], Any]
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,14 @@ class Probe(ABC):
     def moves(self) -> bool:
         """Whether its fact changes by itself, as an age does."""
         return any(step.kind.needs_clock(step.argument) for step in self.then)
+
+    def is_about_every_machine(self) -> bool:
+        """Every machine has memory. So a copy without proc/meminfo does not lack the subject: its memory is unknown."""
+        return False
+
+    def adding_up(self) -> AddingUp | None:
+        """How several sites' facts make one about the whole. Without it, they must agree."""
+        return None
 
     def basis(self) -> Basis | None:
         return None

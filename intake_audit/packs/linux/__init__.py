@@ -1,10 +1,12 @@
 """A Linux machine. Files come first, so that a copy or a bundle gives the same facts."""
 
+from dataclasses import replace
+
 from intake_audit.packs.linux import accounts, clock, disks, hardware, kernel, network, passwords, security, system
 from intake_audit.ready.declaration import Pack, words_beside
 
 _FIELDS = [
-    field
+    replace(field, is_about_every_machine=True)
     for part in (system, hardware, disks, network, clock, accounts, passwords, security, kernel)
     for field in part.FIELDS
 ]

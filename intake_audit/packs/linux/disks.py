@@ -14,7 +14,18 @@ from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.messages import listed
 from intake_audit.model.requests import FolderSize, Run
-from intake_audit.ready.declaration import CONFIGURED, NAME, PATH, RUNNING, YES_OR_NO, Ready, Source, about, source
+from intake_audit.ready.declaration import (
+    CONFIGURED,
+    NAME,
+    PATH,
+    RUNNING,
+    YES_OR_NO,
+    Ready,
+    Source,
+    about,
+    of_all,
+    source,
+)
 from intake_audit.ready.needs import Given, Need, names
 from intake_audit.ready.view import View, absent, unknown
 
@@ -194,5 +205,6 @@ FIELDS = [
             Source(CONFIGURED, "etc/fstab", partial(_shares, table="etc/fstab")),
         ],
         identifies=True,
+        adds_up=of_all,
     ),
 ]

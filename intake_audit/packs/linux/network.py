@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from intake_audit.formats.document import placed
 from intake_audit.linux.release import assignments
 from intake_audit.linux.sockets import address_in, sockets
-from intake_audit.ready.declaration import CONFIGURED, NAME, NAMES, NUMBERS, RUNNING, YES_OR_NO, Ready, source
+from intake_audit.ready.declaration import CONFIGURED, NAME, NAMES, NUMBERS, RUNNING, YES_OR_NO, Ready, of_all, source
 from intake_audit.ready.needs import program
 from intake_audit.ready.view import View, absent, unknown
 
@@ -113,7 +113,7 @@ def _uses_proxy(view: View) -> bool:
 
 
 FIELDS = [
-    Ready("ip_addresses", NAMES, [_addresses, _addresses_by_program], identifies=True),
+    Ready("ip_addresses", NAMES, [_addresses, _addresses_by_program], identifies=True, adds_up=of_all),
     Ready("listening_ports", NUMBERS, [_listening_ports]),
     Ready("dns_servers", NAMES, [_dns_servers], identifies=True),
     Ready("gateway", NAMES, [_gateway]),

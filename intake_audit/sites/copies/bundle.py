@@ -53,7 +53,8 @@ class Bundle(Site):
             [(host, user)] = self._said["host"].items()
             [root], [seconds] = self._said["root"], self._said["time"]
             is_own_name = not root or bool(self._said["named-by"])
-            self.collected = Collection(datetime.fromtimestamp(int(seconds), UTC), host, user, is_own_name)
+            named = next(iter(self._said["site"]), "")
+            self.collected = Collection(datetime.fromtimestamp(int(seconds), UTC), host, user, is_own_name, named)
             self._statuses = {path: _status(*map(int, said.split())) for path, said in self._said["status"].items()}
             self._outputs = {number: int(status) for number, status in self._said["ran"].items()}
         except (ValueError, TypeError, IndexError, OverflowError, OSError, Unmeasured):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from intake_audit.fleet.orders import Order, carry_out
+from intake_audit.workers.orders import Order, carry_out
 
 ORDERS = "intake_audit_orders"
 RESULT = "intake_audit_result"

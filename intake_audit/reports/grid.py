@@ -1,0 +1,134 @@
+"""Sites by questions, for the page of several sites and for a fleet's."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import median_low
+from typing import NamedTuple
+
+from intake_audit.model.records import Audit, Json, Rule
+from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, VERDICTS, is_number, judge
+from intake_audit.reports.amounts import Amounts
+from intake_audit.reports.letter import headings_of
+from intake_audit.reports.rows import anchor
+from intake_audit.runs.changes import comparable
+
+_MOST_ACROSS = 6  # With more sites than this, each is a row.
+
+
+class GridCell(NamedTuple):
+    verdict: str
+    fact: Json
+    rule: Rule
+
+
+class GridSite(NamedTuple):
+    name: str
+    cells: Mapping[str, GridCell]  # By the rule's name.
+    role: str = ""
+    peers: str = ""  # Sites that share this are expected to be alike.
+    page: str = ""  # Where its fields are, if not on this page.
+    trouble: str | None = None
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counted = Counter(cell.verdict for cell in self.cells.values())
+        return {verdict: counted[verdict] for verdict in VERDICTS}
+
+
+class Difference(NamedTuple):
+    usual: str | None  # With no majority, there is none, and all the sites are odd.
+    sites: int
+    odd: dict[str, str]  # Each site that differs, with its fact.
+
+
+class Grid:
+    def __init__(self, sites: Sequence[GridSite], labels: Mapping[str, str], lang: str) -> None:
+        self.sites = sites
+        self.labels = labels
+        self.is_across = len(sites) <= _MOST_ACROSS
+        self.facts = {key: _worded(_column(sites, key), lang) for key in labels}
+        groups: dict[str, list[GridSite]] = defaultdict(list)
+        for site in sites:
+            groups[site.peers].append(site)
+        self.differences = [
+            (key, found)
+            for key in labels
+            for group in groups.values()
+            if (found := _difference(_column(group, key), self.facts[key]))
+        ]
+        self.odd = {(key, site) for key, found in self.differences for site in found.odd}
+
+    def link(self, site: GridSite, key: str) -> str:
+        return f"{site.page}#{anchor(site.cells[key].rule.name)}"
+
+
+def _column(sites: Iterable[GridSite], key: str) -> dict[str, GridCell]:
+    return {site.name: site.cells[key] for site in sites if key in site.cells}
+
+
+def _measure_of(cell: GridCell) -> object:
+    """Facts in other units are not compared."""
+    return cell.rule.unit, cell.rule.per
+
+
+def _worded(cells: Mapping[str, GridCell], lang: str) -> dict[str, str]:
+    """Rounded so that two facts which differ do not look the same, and turned round where all are asked so."""
+    facts = [cell.fact for cell in cells.values()]
+    negated = {"negated": all(cell.rule.negated for cell in cells.values())}
+    rules = {_measure_of(cell): cell.rule for cell in cells.values()}
+    amounts = {measure: Amounts({**rule.written, **negated}, lang, facts) for measure, rule in rules.items()}
+    return {name: amounts[_measure_of(cell)].say(cell.fact) for name, cell in cells.items()}
+
+
+def _meanings(cells: Mapping[str, GridCell]) -> dict[str, object]:
+    """Equal for two sites with the same fact. Sizes within the rule's tolerance of the usual one count as that."""
+    rule = next(iter(cells.values())).rule
+    facts = {name: cell.fact for name, cell in cells.items()}
+    if rule.kind == "tolerance" and all(map(is_number, facts.values())):
+        usual = median_low(facts.values())
+        is_usual = {fact: judge(rule.written, usual, fact) in (EXACT, IN_RANGE) for fact in set(facts.values())}
+        facts = {name: usual if is_usual[fact] else fact for name, fact in facts.items()}
+    return {name: comparable(fact, as_set=rule.kind == "set") for name, fact in facts.items()}
+
+
+def _difference(cells: Mapping[str, GridCell], texts: Mapping[str, str]) -> Difference | None:
+    """A site that could not be measured differs from none, and host names are meant to differ."""
+    known = {name: cell for name, cell in cells.items() if cell.fact is not None and not cell.rule.identifies}
+    if len(known) < 2:
+        return None
+    [(measure, _)] = Counter(map(_measure_of, known.values())).most_common(1)
+    meanings = _meanings({name: cell for name, cell in known.items() if _measure_of(cell) == measure})
+    ranked = Counter(meanings.values()).most_common(2)
+    if len(ranked) < 2:
+        return None
+    (usual, count), (_, second) = ranked
+    if count == second:
+        return Difference(None, 0, {name: texts[name] for name in meanings})
+    text = next(texts[name] for name, meaning in meanings.items() if meaning == usual)
+    return Difference(text, count, {name: texts[name] for name, meaning in meanings.items() if meaning != usual})
+
+
+def grid_of(audit: Audit) -> Grid:
+    """Of the questions that have a probe. A field about the whole shows on each site that had a say in it."""
+    cells: dict[str, dict[str, GridCell]] = {site.name: {} for site in audit.origin.sites}
+    by_name = {check.rule.name: check for check in audit.checks}
+    checks = [by_name[rule["name"]] for rule in audit.rules_file["fields"]]
+    for check in checks:
+        rule = check.rule
+        facts = (
+            {rule.site: check.finding["fact"]} if rule.site else {one.site: one.fact for one in check.measured.by_site}
+        )
+        for site, fact in facts.items():
+            if site in cells and (rule.has_probe or fact is not None) and not check.is_moot:
+                cells[site][rule.rule_name] = GridCell(check.verdict, fact, rule)
+    sites = []
+    for origin in audit.origin.sites:
+        role = audit.roster.roles.get(origin.name, "")
+        peers = role.casefold() or re.sub(r"[-_]?\d+[a-z]?\b.*", "", origin.name.casefold())  # web01 and web02
+        sites.append(GridSite(origin.name, cells[origin.name], role, peers, trouble=origin.trouble))
+    if len(sites) > _MOST_ACROSS:
+        sites.sort(key=lambda site: (not site.trouble, not site.counts[MISMATCH]))
+    headings = headings_of([check.rule for check in checks], audit.lang)
+    shown = {key for own in cells.values() for key in own}
+    return Grid(sites, {key: heading for key, heading in headings.items() if key in shown}, audit.lang)

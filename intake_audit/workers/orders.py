@@ -1,0 +1,74 @@
+"""What passes between this process and a worker, as plain values that execnet can carry."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import TypedDict
+
+from intake_audit.measure.inquiry import WHICH_SITE, Inquiry
+from intake_audit.measure.survey import survey
+from intake_audit.model.errors import BadInput
+from intake_audit.model.records import Measurement
+from intake_audit.reconcile import parse_json, to_json
+from intake_audit.rules import parse_rules
+from intake_audit.rules.fields import for_addresses
+from intake_audit.runs.evidence import fact_entry, measured_in, origin_of
+from intake_audit.sites import from_folder
+from intake_audit.sites.site import Access
+
+
+class Order(TypedDict):
+    name: str
+    site: str
+    rules: str  # The whole file, as JSON.
+    wanted: list[str] | None  # The names of those to measure there. With None, the site is not even opened.
+    variables: dict[str, str]
+    allow_commands: bool
+    ssh_config: str | None
+    sudo: bool
+
+
+def order_for(
+    name: str, access: Access, rules: str, wanted: Sequence[str] | None, variables: Mapping[str, str]
+) -> Order:
+    """Paths are absolute, since a worker may have another working directory."""
+    return Order(
+        name=name,
+        site=from_folder(access.site, Path.cwd()),
+        rules=rules,
+        wanted=None if wanted is None else list(wanted),
+        variables=dict(variables),
+        allow_commands=access.allow_commands,
+        ssh_config=os.path.abspath(access.ssh_config) if access.ssh_config else None,
+        sudo=access.sudo,
+    )
+
+
+@lru_cache(maxsize=4)
+def _inquiries_in(rules: str) -> dict[str, Inquiry]:
+    return {inquiry.rule.name: inquiry for inquiry in parse_rules(parse_json(rules, "rules"), "rules").inquiries}
+
+
+def carry_out(order: Order) -> bytes:
+    if order["wanted"] is None:
+        return b""
+    config = Path(order["ssh_config"]) if order["ssh_config"] else None
+    try:
+        by_name = _inquiries_in(order["rules"])
+        inquiries = [for_addresses() if name == WHICH_SITE else by_name[name] for name in order["wanted"]]
+        access = Access(order["site"], order["allow_commands"], config, order["sudo"])
+        measurement = survey(inquiries, access, order["variables"], ())
+    except BadInput as error:
+        return to_json({"error": str(error)})
+    fields = {name: [fact_entry(found, None), found.fact] for name, found in measurement.fields.items()}
+    return to_json({"origin": asdict(measurement.origin), "fields": fields, "warnings": measurement.warnings})
+
+
+def measurement_in(result: bytes) -> Measurement | BadInput:
+    document = parse_json(result.decode(), "the worker's result")
+    if "error" in document:
+        return BadInput(document["error"])
+    fields = {name: measured_in(entry, fact) for name, (entry, fact) in document["fields"].items()}
+    return Measurement(origin_of(document["origin"], Path("the worker's result")), fields, tuple(document["warnings"]))
