@@ -21,6 +21,8 @@ def pytest_runtest_makereport(item, call):
         report.outcome, report.longrepr = "skipped", (str(item.path), 0, str(call.excinfo.value))
     if report.skipped and os.environ.get("FORBID_SKIPS") and item.path.is_relative_to(os.path.dirname(__file__)):
         report.outcome, report.longrepr = "failed", f"No skip is allowed here: {report.longrepr}"
+    if call.excinfo and call.excinfo.errisinstance(servers.NotPossible):
+        report.outcome, report.longrepr = "skipped", (str(item.path), 0, str(call.excinfo.value))
     return report
 
 

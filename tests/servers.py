@@ -21,6 +21,10 @@ class NotInstalled(Exception):
     """The message names Debian's package."""
 
 
+class NotPossible(Exception):
+    """This machine cannot do it, whatever is installed. CI allows this skip."""
+
+
 def program(name: str, package: str) -> str:
     folders = [os.environ["PATH"], "/usr/sbin", *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin")))]
     path = shutil.which(name, path=os.pathsep.join(folders))

@@ -85,8 +85,10 @@ def test_verdicts(row):
     assert judge(*(exact(json.loads(cell.strip("`"))) for cell in row[:3])) == row[3]
 
 
-def test_the_readme_shows_the_real_output(tmp_path):
-    assert cli("demo", ".", cwd=tmp_path, env={"COLUMNS": "120"}).stdout.endswith(blocks("README", "text")[0])
+def test_the_readme_shows_the_real_letter(tmp_path):
+    cli("demo", "--estate", ".", cwd=tmp_path)
+    [shown] = re.findall(r"(?s)```text\n(.*?)```", (PROJECT / "README.md").read_text(encoding="utf-8"))
+    assert shown in (tmp_path / "questions.txt").read_text()
 
 
 def test_the_reference_page_is_made_from_the_declarations():

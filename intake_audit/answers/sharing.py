@@ -80,6 +80,9 @@ class Sharing:
                 if site in fields:
                     self._own[fields[site].name].append(part)
         else:
+            may_be_a_host = rule.identifies or (not rule.names and rule.type in (None, "text", "name"))
+            if len(fields) > 1 and not may_be_a_host and self._whose.is_named_in(str(typed.value)):
+                typed = replace(typed, flaw="it names a server, and it is not plain which part is about which")
             for site, field in fields.items():
                 if self._sites.may_be_among(site or "", entry.made_for):
                     self._shared[field.name].append(typed)

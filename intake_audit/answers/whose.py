@@ -115,8 +115,16 @@ class Whose:
         with_role = self._by_role.get(_role_key(label), [])
         return list(dict.fromkeys(named)) or [name for name in with_role if name in self._sites.names] or with_role
 
+    def _of_whole_label(self, label: str) -> list[str]:
+        """Only where it says nothing else. "except web02" is about every site but that one."""
+        parts = [self.of_label(part) if self.is_a_role(part) else [] for part in _JOINER.split(label.strip())]
+        return [site for sites in parts for site in sites] if all(parts) else []
+
+    def is_named_in(self, text: str) -> bool:
+        return any(map(self._sites.named, _WORD.findall(text)))
+
     def is_a_role(self, label: str) -> bool:
-        return _role_key(label) in self._by_role or bool(self._named(label))
+        return _role_key(label) in self._by_role or bool(self._named(_OF_ANY_ROLE.sub("", label.casefold()).strip()))
 
     def _of_section(self, section: str | None) -> list[str]:
         """By the innermost heading that names any."""
@@ -127,7 +135,7 @@ class Whose:
         parts: list[tuple[list[str], str]] = []
         end = len(text)
         for label in reversed(labels):
-            sites = self.of_label(label[1])
+            sites = self._of_whole_label(label[1])
             value = text[label.end() : end]
             end = label.start()
             # In "web01, web02: 4 GB", the names before the label belong to it.
@@ -143,7 +151,7 @@ class Whose:
         if text[starts[-1] :].strip():
             return []
         return [
-            (self.of_label(one[1] or one[2]), text[start : one.start()])
+            (self._of_whole_label(one[1] or one[2]), text[start : one.start()])
             for one, start in zip(remarks, starts, strict=False)
         ]
 

@@ -29,7 +29,8 @@ from intake_audit.sites.site import Access
 from intake_audit.sites.variables import VARIABLE, own_variables
 from intake_audit.workers.orders import Order, order_for
 
-_FEW_COPIES = 16  # Fewer than this are read sooner than a worker would start.
+_HOSTS_AT_ONCE = 16
+_FEW_COPIES = 60  # Fewer than this are read sooner than a worker would start.
 Results = Mapping[str, Measurement | BadInput]  # By site.
 
 
@@ -123,17 +124,17 @@ def orders_for(estate: Estate, options: Options) -> list[Order]:
     ]
 
 
-def _workers_for(estate: Estate, options: Options) -> int | None:
-    """0 is this process, and None as many as a fleet has. Copies keep a processor busy, where hosts mostly wait."""
+def _spread(estate: Estate, options: Options) -> tuple[int | None, int]:
+    """How many workers, of which 0 is this process, and how many sites each has at once."""
     if options.workers is not None or options.for_workers:
-        return options.workers
+        return options.workers, 1
     if not find_spec("xdist"):
-        return 0
+        return 0, 1
     live = [site for site in estate.sites if not site.is_recorded]
-    waits = options.allow_commands or any(is_remote(site.site) or site.variables for site in live)
-    if waits and len(live) > 1:
-        return None
-    return 0 if len(estate.sites) < _FEW_COPIES else min(os.cpu_count() or 1, 8)
+    may_wait = options.allow_commands or any(is_remote(site.site) or site.variables for site in live)
+    if may_wait and len(live) > 1:
+        return (1, _HOSTS_AT_ONCE) if hasattr(os, "fork") else (None, 1)
+    return 0 if len(estate.sites) < _FEW_COPIES else min(os.cpu_count() or 1, 8), 1
 
 
 def _measure_here(estate: Estate, options: Options) -> Iterator[tuple[str, Measurement | BadInput]]:
@@ -154,7 +155,7 @@ def measure_sites(estate: Estate, options: Options) -> Measurement:
         with progress("Measuring", sum(len(inquiry.next_probes(())) for inquiry in inquiries)) as advance:
             results[site.name] = survey(inquiries, access_to(site, options), _variables(estate)[site.name], (), advance)
         return put_together(estate, options, results)
-    workers = _workers_for(estate, options)
+    workers, at_once = _spread(estate, options)
     with site_progress([site.name for site in estate.sites]) as done:
 
         def take(name: str, measured: Measurement | BadInput) -> None:
@@ -167,7 +168,7 @@ def measure_sites(estate: Estate, options: Options) -> Measurement:
         else:
             from intake_audit.workers.dispatch import dispatch
 
-            dispatch(orders_for(estate, options), take, workers, options.for_workers)
+            dispatch(orders_for(estate, options), take, workers, options.for_workers, at_once=at_once)
     return put_together(estate, options, results)
 
 

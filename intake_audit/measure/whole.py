@@ -73,6 +73,6 @@ def about_the_whole(inquiry: Inquiry, by_site: Mapping[str, Measured]) -> Measur
         names = listed((one.site or "" for one in unknown), _MOST_NAMED)
         detail = f"It is not known for {names}. On {unknown[0].site}: {unknown[0].detail}"
         whole = Reading(reason=unknown[0].reason, detail=detail, places=_places(unknown))
-        known = []
+        known = [] if whole.reason == Reason.AMBIGUOUS else known  # That would read as if these differed.
     readings = [reading for one in each for reading in one.readings]
     return replace(Measured.of(replace(whole, site=None), readings), by_site=tuple(known))

@@ -27,7 +27,10 @@ class SiteResult(NamedTuple):
 
 def result_of(name: str, outcome: Outcome) -> SiteResult:
     audit = outcome.audit
-    cells = {check.rule.rule_name: GridCell(check.verdict, check.finding["fact"], check.rule) for check in audit.checks}
+    cells = {
+        check.rule.rule_name: GridCell(check.verdict, check.finding["fact"], check.rule, check.measured.release)
+        for check in audit.checks
+    }
     return SiteResult(name, audit.summary, None, audit.failure, cells, len(outcome.changes), outcome.notes)
 
 

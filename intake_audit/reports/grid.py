@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from statistics import median_low
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from intake_audit.model.records import Audit, Json, Rule
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, VERDICTS, is_number, judge
 from intake_audit.reports.amounts import Amounts
 from intake_audit.reports.letter import headings_of
-from intake_audit.reports.rows import anchor
+from intake_audit.reports.rows import anchor, with_release
 from intake_audit.runs.changes import comparable
 
 _MOST_ACROSS = 6  # With more sites than this, each is a row.
@@ -20,6 +21,7 @@ class GridCell(NamedTuple):
     verdict: str
     fact: Json
     rule: Rule
+    release: str | None = None
 
 
 class GridSite(NamedTuple):
@@ -78,7 +80,7 @@ def _worded(cells: Mapping[str, GridCell], lang: str) -> dict[str, str]:
     negated = {"negated": all(cell.rule.negated for cell in cells.values())}
     rules = {_measure_of(cell): cell.rule for cell in cells.values()}
     amounts = {measure: Amounts({**rule.written, **negated}, lang, facts) for measure, rule in rules.items()}
-    return {name: amounts[_measure_of(cell)].say(cell.fact) for name, cell in cells.items()}
+    return {name: with_release(amounts[_measure_of(cell)].say(cell.fact), cell.release) for name, cell in cells.items()}
 
 
 def _meanings(cells: Mapping[str, GridCell]) -> dict[str, object]:
@@ -89,7 +91,7 @@ def _meanings(cells: Mapping[str, GridCell]) -> dict[str, object]:
         usual = median_low(facts.values())
         is_usual = {fact: judge(rule.written, usual, fact) in (EXACT, IN_RANGE) for fact in set(facts.values())}
         facts = {name: usual if is_usual[fact] else fact for name, fact in facts.items()}
-    return {name: comparable(fact, as_set=rule.kind == "set") for name, fact in facts.items()}
+    return {name: (comparable(fact, as_set=rule.kind == "set"), cells[name].release) for name, fact in facts.items()}
 
 
 def _difference(cells: Mapping[str, GridCell], texts: Mapping[str, str]) -> Difference | None:
@@ -116,12 +118,9 @@ def grid_of(audit: Audit) -> Grid:
     checks = [by_name[rule["name"]] for rule in audit.rules_file["fields"]]
     for check in checks:
         rule = check.rule
-        facts = (
-            {rule.site: check.finding["fact"]} if rule.site else {one.site: one.fact for one in check.measured.by_site}
-        )
-        for site, fact in facts.items():
-            if site in cells and (rule.has_probe or fact is not None) and not check.is_moot:
-                cells[site][rule.rule_name] = GridCell(check.verdict, fact, rule)
+        for one in [replace(check.measured, site=rule.site)] if rule.site else check.measured.by_site:
+            if one.site in cells and (rule.has_probe or one.fact is not None) and not check.is_moot:
+                cells[one.site][rule.rule_name] = GridCell(check.verdict, one.fact, rule, one.release)
     sites = []
     for origin in audit.origin.sites:
         role = audit.roster.roles.get(origin.name, "")
@@ -129,6 +128,9 @@ def grid_of(audit: Audit) -> Grid:
         sites.append(GridSite(origin.name, cells[origin.name], role, peers, trouble=origin.trouble))
     if len(sites) > _MOST_ACROSS:
         sites.sort(key=lambda site: (not site.trouble, not site.counts[MISMATCH]))
+        # The columns that do not fit the screen should be those with the least to see.
+        differing = Counter(check.rule.rule_name for check in checks if check.verdict == MISMATCH)
+        checks.sort(key=lambda check: -differing[check.rule.rule_name])
     headings = headings_of([check.rule for check in checks], audit.lang)
     shown = {key for own in cells.values() for key in own}
     return Grid(sites, {key: heading for key, heading in headings.items() if key in shown}, audit.lang)

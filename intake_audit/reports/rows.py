@@ -164,14 +164,14 @@ def _at(reading: Reading, fields_site: str | None, lang: str) -> str:
     return f"{reading.site}: {place}" if reading.site and not fields_site else place
 
 
-def _with_release(fact: str, release: str | None) -> str:
+def with_release(fact: str, release: str | None) -> str:
     return f"{fact} {release.removesuffix('-MariaDB')}" if fact and release else fact
 
 
 def _by_site(measured: Measured, amounts: Amounts, lang: str) -> list[tuple[str, str]]:
     sites: dict[str, list[str]] = {}
     for one in measured.by_site if measured.sites_differ else ():
-        sites.setdefault(_with_release(amounts.say(one.fact), one.release), []).append(one.site or "")
+        sites.setdefault(with_release(amounts.say(one.fact), one.release), []).append(one.site or "")
     return [(some_of(names, 10, lang), fact) for fact, names in sites.items()]
 
 
@@ -184,7 +184,7 @@ def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
     otherwise = measured.configured_otherwise
     typed = as_typed(check.typed.value) if check.typed else ""
     answer = amounts.say(finding["answer"])
-    fact = _with_release(amounts.say(finding["fact"]), measured.release)
+    fact = with_release(amounts.say(finding["fact"]), measured.release)
     is_confirmed = bool(check.typed and check.typed.is_confirmed)
     is_quote = bool(check.typed and isinstance(check.typed.value, str) and not is_confirmed)
     if answer and not is_quote and (is_confirmed or not isinstance(finding["answer"], list | str)):

@@ -17,7 +17,7 @@ from intake_audit.sites.scratch import sweep
 from intake_audit.workers.junit import FAILURE
 from intake_audit.workers.orders import Order, measurement_in
 from intake_audit.workers.running import run_pytest
-from intake_audit.workers.worker import ORDERS, RESULT
+from intake_audit.workers.worker import AT_ONCE, ORDERS, RESULT
 
 DEFAULT_WORKERS = 8
 # It gets a site's name, and its measurement or why there is none. It may give a text that fails the site's test case.
@@ -29,8 +29,9 @@ def _last_line(message: object) -> str:
 
 
 class _Controller:
-    def __init__(self, orders: Sequence[Order], take: Take) -> None:
+    def __init__(self, orders: Sequence[Order], take: Take, at_once: int) -> None:
         self._orders = list(orders)
+        self._given = {ORDERS: self._orders, AT_ONCE: at_once}
         self._take = take
         self.waiting = {order["name"] for order in orders}
         self.trouble = "the run ended before its turn"
@@ -39,11 +40,11 @@ class _Controller:
 
     def pytest_collection(self, session: pytest.Session) -> None:
         """With no workers, this process measures."""
-        vars(session.config.option)[ORDERS] = self._orders
+        vars(session.config.option).update(self._given)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[ORDERS] = self._orders
+        node.workerinput.update(self._given)
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.interrupted = excinfo.type is KeyboardInterrupt  # xdist raises a subclass of its own for -x.
@@ -60,12 +61,12 @@ class _Controller:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        measured: Any = dict(report.user_properties).get(RESULT)
+        result: Any = dict(report.user_properties).get(RESULT)
         report.user_properties = []  # JUnit would repeat them.
         number = re.search(r"test_site\[(\d+)-", report.nodeid)
         if not number or (report.when in ("setup", "teardown") and report.passed):
             return
-        name = self._orders[int(number[1]) - 1]["name"]
+        name, measured = result or (self._orders[int(number[1]) - 1]["name"], None)
         if name not in self.waiting:
             return
         self.waiting.remove(name)
@@ -87,12 +88,18 @@ def _spreading(workers: int | None, sites: int, extra: Sequence[str]) -> list[st
 
 
 def dispatch(
-    orders: Sequence[Order], take: Take, workers: int | None, extra: Sequence[str], junit: Path | None = None
+    orders: Sequence[Order],
+    take: Take,
+    workers: int | None,
+    extra: Sequence[str],
+    junit: Path | None = None,
+    at_once: int = 1,
 ) -> None:
-    """`take` is called once for each order, whatever happens to its worker."""
+    """`take` is called once for each order, whatever happens to its worker. `at_once` is for a single worker."""
     arguments = ["--pyargs", "intake_audit.workers.worker", "--capture=no", "-p", "intake_audit.workers.junit"]
     arguments += [*_spreading(workers, len(orders), extra), *([f"--junit-xml={junit}"] if junit else []), *extra]
-    controller = _Controller(orders, take)
+    arguments += ["--max-worker-restart=0"] if at_once > 1 else []  # A new one would measure every site again.
+    controller = _Controller(orders, take, at_once)
     # Our own table says what pytest would, unless it is asked to speak.
     with nullcontext() if "-v" in extra else redirect_stdout(io.StringIO()):
         status = run_pytest(Path(__file__).parent, arguments, [controller], lean=False)

@@ -51,15 +51,18 @@ def _inquiries_in(rules: str) -> dict[str, Inquiry]:
     return {inquiry.rule.name: inquiry for inquiry in parse_rules(parse_json(rules, "rules"), "rules").inquiries}
 
 
+def inquiries_of(order: Order) -> list[Inquiry]:
+    by_name = _inquiries_in(order["rules"])
+    return [for_addresses() if name == WHICH_SITE else by_name[name] for name in order["wanted"] or ()]
+
+
 def carry_out(order: Order) -> bytes:
     if order["wanted"] is None:
         return b""
     config = Path(order["ssh_config"]) if order["ssh_config"] else None
     try:
-        by_name = _inquiries_in(order["rules"])
-        inquiries = [for_addresses() if name == WHICH_SITE else by_name[name] for name in order["wanted"]]
         access = Access(order["site"], order["allow_commands"], config, order["sudo"])
-        measurement = survey(inquiries, access, order["variables"], ())
+        measurement = survey(inquiries_of(order), access, order["variables"], ())
     except BadInput as error:
         return to_json({"error": str(error)})
     fields = {name: [fact_entry(found, None), found.fact] for name, found in measurement.fields.items()}

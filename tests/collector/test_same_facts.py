@@ -66,10 +66,13 @@ def test_odd_names_and_globs(tmp_path, shell):
 
 
 @pytest.mark.parametrize("shell", SHELLS)
-def test_this_machine(tmp_path, shell):
+def test_this_machine(tmp_path, monkeypatch, shell):
     moving = ("linux_disk_used", "linux_disk_free", "linux_uptime", "linux_listening_ports")
     rules = [one for one in rules_of(["linux", "sshd", "nginx", "software"], "en") if one["name"] not in moving]
-    direct, sent = outcomes("/", rules, allow_commands=True), outcomes(collect(tmp_path, rules, shell=shell), rules)
+    sent = outcomes(collect(tmp_path, rules, shell=shell), rules)
+    if shell == "busybox":  # The script had no other programs.
+        monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    direct = outcomes("/", rules, allow_commands=True)
     differing = {name: (direct[name], sent[name]) for name in direct if direct[name] != sent[name]}
     assert differing == {}
 

@@ -115,7 +115,7 @@ def test_the_fleet_page(open_page, tmp_path):
         page.keyboard.press("Shift+Tab")
         assert page.evaluate(IS_UNCOVERED)
     page.emulate_media(media="print")
-    assert page.locator("td[data-field]").first.bounding_box()["width"] > 120
+    assert page.locator("td[data-label]").first.bounding_box()["width"] > 120
     assert page.evaluate("document.documentElement.scrollWidth") == 800
     page.emulate_media(media="screen")
     page.get_by_role("link", name="seoul").click()

@@ -162,6 +162,7 @@ class Across:
             cell = followed(self.cell_at(row.number, column), self._names, partial(self.cell_at, column=column))
             flaw = cell.flaw or ("its row has more cells than the header" if spills else None)
             probe, unit = self._meanings.get(column, (None, None))
+            probe = "" if self.thing and _THINGS[self.thing].fullmatch(bare(top.cells[column])) else probe
             typed = Typed(cell.value, self._sheet.place(row.number, column), flaw, cell.is_number, unit)
             entry = Entry(labels, typed, without_numbering(labels[-1]), self._sections[column], self.thing)
             yield entry._replace(probe=probe, is_the_name=column in name_columns)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from enum import Enum, auto
+from functools import lru_cache
 
 from intake_audit.answers.grids.grid import Cell
 from intake_audit.language.wording import loosely
@@ -61,13 +62,19 @@ _ANY_HEADER = re.compile("|".join(pattern for patterns in _HEADERS.values() for 
 # A list of servers or a form's export may have these too, so they head no questions unless answers are beside them.
 VAGUE = ("name", "id", "key", "description", "내용")
 _LONGEST = 60
+_BRACKETS_AT_THE_END = re.compile(r"(?<=\S)\s*[(\[].*[)\]]\s*$", re.DOTALL)
 
 
 def bare(cell: Cell) -> str:
     """Without what "Answer (Y/N)" has in brackets."""
     if not isinstance(cell.value, str) or len(cell.value) > _LONGEST:
         return ""
-    return loosely(re.sub(r"(?<=\S)\s*[(\[].*[)\]]\s*$", "", cell.value, flags=re.DOTALL))
+    return _bare(cell.value)
+
+
+@lru_cache(maxsize=4096)  # The cells of a long list repeat.
+def _bare(text: str) -> str:
+    return loosely(_BRACKETS_AT_THE_END.sub("", text))
 
 
 def columns_in(cells: dict[int, Cell]) -> dict[Holds, list[int]]:
