@@ -33,6 +33,7 @@ class KnownSites:
     def __init__(self, origins: Sequence[Origin], *, is_by_site: bool) -> None:
         self.names = [origin.name or origin.site for origin in origins]
         self.is_by_site = is_by_site
+        self.unread = {origin.name for origin in origins if origin.trouble}
         self._hosts = {name: origin.host_names for name, origin in zip(self.names, origins, strict=True)}
         self._by_short_name: dict[str, list[str]] = defaultdict(list)
         self._by_address: dict[str, set[str]] = defaultdict(set)
@@ -74,7 +75,7 @@ def roster_of(servers: Sequence[ListedServer], sites: KnownSites | None) -> Rost
     if not servers or sites is None:
         return Roster()
     others = {server.name.casefold(): _shown(server.name) for server in servers if not server.site}
-    listed = {server.site for server in servers}
+    listed = {server.site for server in servers} | sites.unread
     return Roster(
         roles={server.site or _shown(server.name): _shown(server.role) for server in reversed(servers) if server.role},
         not_measured=tuple(others.values()),
