@@ -10,6 +10,6 @@ def test_ledger(code: str, request: pytest.FixtureRequest) -> None:
     audit = request.config.stash[AUDIT]
     assert isinstance(audit, Audit)
     assert audit.ledger is not None
-    if places := audit.ledger[code]:
+    if places := [finding.at for finding in audit.ledger if finding.code == code]:
         advice = "`intake-audit ledger review` writes the questions for the ledger's owner."
         pytest.fail(f"{code} at {', '.join(places)}\n{advice}", pytrace=False)

@@ -8,6 +8,7 @@ const blocks = [...fields.querySelectorAll(".block")].map((block) => [block, [..
 const groups = [...fields.querySelectorAll(".group")];
 const texts = new Map();
 const choosers = [...document.querySelectorAll("select")];
+const openings = JSON.parse(questions.dataset.openings); // An owner's copy says how many questions it has.
 let verdict = "";
 let site = "";
 
@@ -16,7 +17,7 @@ const fold = (text) => text.normalize("NFC").toLowerCase();
 function fits(row, words) {
   if (verdict && !row.classList.contains(verdict)) return false;
   if (site && row.dataset.site && row.dataset.site !== site) return false;
-  if (words.length && !texts.has(row)) texts.set(row, fold(row.textContent));
+  if (words.length && !texts.has(row)) texts.set(row, fold(`${row.textContent} ${row.closest(".group").querySelector("h3")?.textContent ?? ""}`));
   return words.every((word) => texts.get(row).includes(word));
 }
 
@@ -67,11 +68,11 @@ function reveal(hash) {
 
 // The text of questions.txt, or one owner's part of it.
 function email(owner) {
-  const items = [...questions.querySelectorAll(".asks li")].flatMap((item, index) => {
-    if (owner && item.querySelector(".owner")?.textContent !== owner) return [];
+  const own = [...questions.querySelectorAll(".asks li")].filter((item) => !owner || item.querySelector(".owner")?.textContent === owner);
+  const items = own.map((item, index) => {
     return `${index + 1}. ${item.querySelector("b").textContent}\n   ${item.querySelector(".ask").textContent.replaceAll("\n", "\n   ")}`;
   });
-  return [questions.dataset.opening, ...items, questions.dataset.closing].join("\n\n") + "\n";
+  return [(owner && openings[own.length]) || questions.dataset.opening, ...items, questions.dataset.closing].join("\n\n") + "\n";
 }
 
 async function copy(text) {

@@ -13,7 +13,7 @@ SCRIPTS = ["reconcile", "check_ledger", "gen_site"]
 LAYERS = [
     *SCRIPTS, "__version__", "__init__",
     "model", "files", "language", "values", "formats",  # Nothing here touches a site.
-    "sites", "measure", "ready", "linux", "packs", "collector",  # From a site to facts.
+    "sites", "measure", "ready", "linux", "packs", "discovery", "collector",  # From a site to facts.
     "answers", "rules", "runs", "ledger", "reports",    # What users write, and what they read.
     "workers", "check", "plugin", "fleet", "cli", "__main__",      # Putting it together.
 ]  # fmt: skip

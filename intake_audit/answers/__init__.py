@@ -9,25 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from intake_audit.answers.documents import read_document
 from intake_audit.answers.entries import Choice, Entry, Read, Reader
-from intake_audit.answers.entries import fits_a_row as fits_a_row
 from intake_audit.answers.matching import Matcher
+from intake_audit.answers.replies import UNMENTIONED
 from intake_audit.answers.sharing import Sharing
 from intake_audit.answers.whose import KnownSites, Whose, roster_of
 from intake_audit.files.text import decode
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import did_you_mean, excerpt, listed
 from intake_audit.model.records import Roster, Rule, Typed
-from intake_audit.model.secrets import MASK as MASK
-from intake_audit.model.secrets import could_be_secret as could_be_secret
-from intake_audit.model.secrets import mask as mask
-from intake_audit.model.secrets import mask_json as mask_json
 from intake_audit.reconcile import is_blank, read_bytes
-from intake_audit.values.asked import unit_in_question as unit_in_question
-from intake_audit.values.phrases import BOOLEANS as BOOLEANS
-from intake_audit.values.phrases import fold as fold
-from intake_audit.values.phrases import is_referral as is_referral
-from intake_audit.values.phrases import means_no_answer as means_no_answer
-from intake_audit.values.scalars import as_typed as as_typed
+from intake_audit.values.scalars import as_typed
 
 if TYPE_CHECKING:
     from intake_audit.answers.layouts import Tables
@@ -43,6 +34,7 @@ class Answers(NamedTuple):
     roster: Roster
     made_for: dict[Path, list[str]]  # For a reply workbook, the hosts that it asked about.
     left_a_choice: bool
+    remarks: list[str]  # What they replied about the things that discovery found.
 
 
 class AnswerFile:
@@ -82,7 +74,12 @@ class AnswerFile:
             )
         if not entries:
             raise BadInput(f"{path}: has a header, and no row below it")
-        if matcher and not any(matcher.rules_of(entries)) and not read.left_a_choice:
+        if (
+            matcher
+            and not any(matcher.rules_of(entries))
+            and not read.left_a_choice
+            and UNMENTIONED not in entries[0].labels
+        ):
             first = _stray(entries[0], matcher)
             raise BadInput(f"{first} No other row matches one either: are these the right files?")
         return read
@@ -118,11 +115,14 @@ def read_answers(
     roster = roster_of([server for _, read in reads for server in read.servers], sites)
     sites = sites or KnownSites([], is_by_site=False)
     whose = Whose(sites, roster)
-    answers = Answers({}, [], roster, {}, any(read.left_a_choice for _, read in reads))
+    answers = Answers({}, [], roster, {}, any(read.left_a_choice for _, read in reads), [])
     for path, read in reads:
         sharing = Sharing(fields, sites, whose)
         strays = {}
         for entry, found in zip(read.entries, matcher.rules_of(read.entries), strict=True):
+            if UNMENTIONED in entry.labels and not found:
+                answers.remarks.extend(filter(None, [as_typed(entry.typed.value), entry.typed.comment]))
+                continue
             named_site = next(filter(None, (matcher.without_site(label)[1] for label in entry.labels)), None)
             for rule in found:
                 sharing.take(entry, rule, named_site, is_shared=len(found) > 1)

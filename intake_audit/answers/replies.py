@@ -11,6 +11,8 @@ from intake_audit.model.secrets import mask_json
 from intake_audit.reconcile import InputError, parse_json, to_json
 from intake_audit.values.reading import in_rules_unit, read_fact
 
+UNMENTIONED = "not_in_your_answers"  # In the place of a field, on the row that asks about what discovery found.
+
 
 @cache
 def _choices() -> dict[str, Reply]:

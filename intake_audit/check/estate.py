@@ -11,10 +11,12 @@ from importlib.util import find_spec
 
 from intake_audit.check.options import Options
 from intake_audit.check.progress import progress, site_progress
-from intake_audit.measure.inquiry import Inquiry
+from intake_audit.measure.inquiry import Inquiry, sites_named
 from intake_audit.measure.survey import NO_PROBE, origin_at, survey
 from intake_audit.measure.whole import about_the_whole, on_site
 from intake_audit.model.errors import BadInput, Reason
+from intake_audit.model.hosts import the_one_named
+from intake_audit.model.items import Discovered
 from intake_audit.model.messages import did_you_mean, listed
 from intake_audit.model.readings import Measured, Reading
 from intake_audit.model.records import Measurement, Origin, Rule
@@ -49,10 +51,12 @@ class Estate:
     def inquiries(self) -> dict[str, list[Inquiry]]:
         """For each site: those of its own fields, and those about the whole."""
         wanted = {(field.rule_name, field.site) for field in self.fields}
+        finders = self.rules.finders
         return {
             site.name: [
                 one for one in self.rules.inquiries if wanted & {(one.rule.name, site.name), (one.rule.name, None)}
             ]
+            + [one for one in finders if not sites_named(one.rule) or the_one_named(site.name, sites_named(one.rule))]
             + ([for_addresses()] if self.is_by_site else [])
             for site in self.sites
         }
@@ -69,7 +73,9 @@ def sites_of(options: Options, *, needs_names: bool) -> list[NamedSite]:
 def estate_of(options: Options, rules: Rules, only: NamedSite | None = None) -> Estate:
     if options.facts and (options.site or options.sites):
         raise BadInput("--facts and --site do not go together: the first takes the place of measuring the second")
-    sites = [] if options.facts else [only] if only else sites_of(options, needs_names=rules.name_sites)
+    sites = (
+        [] if options.facts else [only] if only else sites_of(options, needs_names=rules.name_sites or rules.discovers)
+    )
     names = [site.name for site in sites]
     if options.facts and rules.name_sites:
         names = sites_in_facts(options.facts, rules.fields)
@@ -92,6 +98,7 @@ def _variables(estate: Estate) -> dict[str, Mapping[str, str]]:
     plain = own_variables()
     urls = [name for name in plain if name.endswith("_URL") and plain[name]]
     live = [site.name for site in estate.sites if site.variables is None and not site.is_recorded]
+    variables = {site.name: plain if site.variables is None else site.variables for site in estate.sites}
     if urls and len(live) > 1:
         needed = {
             inquiry.rule.name: VARIABLE.findall(str([probe.requests() for probe in inquiry.probes]))
@@ -106,7 +113,9 @@ def _variables(estate: Estate) -> dict[str, Mapping[str, str]]:
                     f"{url} names one server, and the rules of {listed(users, 5)} would all ask it. "
                     'Give each site its own under "env" in a --sites file, or give those rules one "site".'
                 )
-    return {site.name: plain if site.variables is None else site.variables for site in estate.sites}
+            for name in set(live) - set(users):  # Discovery would list that server's databases as theirs.
+                variables[name] = {key: value for key, value in variables[name].items() if key != url}
+    return variables
 
 
 def orders_for(estate: Estate, options: Options) -> list[Order]:
@@ -241,11 +250,21 @@ def _warnings(results: Results) -> Iterator[str]:
     return (f"{listed(names, 3)}: {warning}" for warning, names in sites.items())
 
 
+def _discovered(estate: Estate, origins: list[Origin], results: Results) -> Discovered | None:
+    if not estate.rules.discovers:
+        return None
+    from intake_audit.discovery.merging import merged
+
+    return merged(origins, {name: one.discovered for name, one in results.items() if isinstance(one, Measurement)})
+
+
 def put_together(estate: Estate, options: Options, results: Results) -> Measurement:
     origins = [_origin_of(site, results[site.name], options) for site in estate.sites]
+    discovered = _discovered(estate, origins, results)
     if estate.is_by_site:
-        return Measurement(_origin_of_all(origins), dict(_fields(estate, origins, results)), tuple(_warnings(results)))
+        fields = dict(_fields(estate, origins, results))
+        return Measurement(_origin_of_all(origins), fields, tuple(_warnings(results)), discovered)
     [only] = results.values()
     if isinstance(only, BadInput):
         raise only
-    return replace(only, origin=origins[0])
+    return replace(only, origin=origins[0], discovered=discovered)

@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from intake_audit.check.options import PROBE_FAILED
+from intake_audit.check.options import PROBE_FAILED, RISK
 from intake_audit.check.rounds import Said, last_word
 from intake_audit.model.errors import Reason, Unclear
+from intake_audit.model.items import Risks
 from intake_audit.model.messages import excerpt
 from intake_audit.model.readings import Measured
-from intake_audit.model.records import Check, Json, Rule, Typed
+from intake_audit.model.records import Check, Json, LedgerFinding, Rule, Typed
 from intake_audit.reconcile import (
     EXACT,
     IN_RANGE,
@@ -18,19 +19,35 @@ from intake_audit.reconcile import (
     UNVERIFIABLE,
     build_questions,
     build_report,
+    is_number,
+    judge,
+    only_in,
+    range_ends,
 )
 from intake_audit.values.reading import align
+from intake_audit.values.scalars import as_typed
 
 _NO_ANSWER = "The questionnaire leaves this open. Ask who decides it."
 _NOT_COMPARABLE = (
     "The kind {} cannot compare these two values. Check the rule's kind, or measure the value more exactly."
 )
+_BEYOND = "The answer names more than we saw ({}). What we see is a lower bound, so the rest may be there too."
 _TOO_COARSE = "The measured version has too few parts to settle this, or the answer is the vendor's name for a release."
 
 
 class _Pair(NamedTuple):
     said: Said
     measured: Measured
+
+
+def _goes_beyond(rule: Rule, answer: Json, fact: Json) -> bool:
+    """Whether the answer has all of a lower bound, and more."""
+    if answer is None or fact is None or judge(rule.written, answer, fact) != MISMATCH:
+        return False
+    if isinstance(fact, list):
+        return isinstance(answer, list) and not only_in(fact, answer)
+    least = (range_ends(answer) or [answer])[0]
+    return bool(is_number(least) and is_number(fact) and least > fact)
 
 
 def _pair(rule: Rule, said: Said, measured: Measured) -> _Pair:
@@ -41,6 +58,10 @@ def _pair(rule: Rule, said: Said, measured: Measured) -> _Pair:
         except Unclear as why:
             detail = f'{excerpt(measured.fact)} cannot be read like the answer: {why}. Give the rule a "type".'
             measured = replace(measured, fact=None, reason=Reason.UNREADABLE, detail=detail)
+    if rule.names and rule.names.at_least and _goes_beyond(rule, said.answer, measured.fact):
+        measured = replace(
+            measured, fact=None, reason=Reason.NOT_COMPARABLE, detail=_BEYOND.format(as_typed(measured.fact))
+        )
     return _Pair(said, measured)
 
 
@@ -102,13 +123,19 @@ def failing_fields(checks: Sequence[Check], fail_on: Collection[str], waived: Co
 
 
 def why_it_fails(
-    judged: Judged, failing: Collection[str], fail_on: Sequence[str], ledger: Mapping[str, list[str]] | None
+    judged: Judged,
+    failing: Collection[str],
+    fail_on: Sequence[str],
+    ledger: Sequence[LedgerFinding] | None,
+    risks: Risks | None,
 ) -> str | None:
     causes = []
     if failing:
         causes.append(f"--fail-on {','.join(fail_on)} holds for {len(failing):,} field{'s' * (len(failing) > 1)}")
-    if fail_on and not any(judged.summary[verdict] for verdict in (EXACT, IN_RANGE, MISMATCH)):
+    if set(fail_on) - {RISK} and not any(judged.summary[verdict] for verdict in (EXACT, IN_RANGE, MISMATCH)):
         causes.append("not one field could be compared, and an audit of nothing is no pass")
-    if ledger and any(ledger.values()):
+    if RISK in fail_on and risks and risks.high:
+        causes.append(f"--fail-on {RISK} holds for {len(risks.high):,} high risk{'s' * (len(risks.high) > 1)}")
+    if ledger:
         causes.append("the ledger has findings")
     return "; ".join(causes) or None

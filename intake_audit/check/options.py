@@ -11,7 +11,8 @@ from intake_audit.model.secrets import mask
 from intake_audit.reconcile import MISMATCH, VERDICTS
 
 PROBE_FAILED = "probe_failed"
-GATES = (*VERDICTS, PROBE_FAILED)
+RISK = "risk"
+GATES = (*VERDICTS, PROBE_FAILED, RISK)
 NO_WORKERS = "pytest's -n would measure each site in every worker; use `intake-audit run -n N`, or `intake-audit fleet`"
 
 
@@ -114,7 +115,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--fail-on": {
         "type": _gates,
         "metavar": "LIST",
-        "help": "verdicts and probe_failed, with commas, or none (default: mismatch,probe_failed)",
+        "help": "verdicts, probe_failed and risk, with commas, or none (default: mismatch,probe_failed)",
     },
     "--lang": {"choices": ("en", "ko"), "help": "the language of the questions and reports (default: en)"},
     "--title": {"type": _title, "metavar": "TEXT", "help": "the engagement's name, for the letter and the reports"},

@@ -9,8 +9,9 @@ from intake_audit.check import sitecheck
 from intake_audit.check.options import Options
 from intake_audit.files.writing import is_among, refuse_input
 from intake_audit.model.errors import BadInput
+from intake_audit.model.items import Discovered, Risks
 from intake_audit.model.messages import install_hint
-from intake_audit.model.records import Audit, Measurement, Rule
+from intake_audit.model.records import Audit, Measurement, Origin, Rule
 from intake_audit.reconcile import to_json
 from intake_audit.reports import headline, render_reports, workbooks
 from intake_audit.reports.letter import LETTER, Letter, letter_of
@@ -20,6 +21,14 @@ from intake_audit.reports.sheets import to_workbook
 from intake_audit.reports.workbooks import QUESTIONS, RESULTS
 from intake_audit.runs import evidence, history
 from intake_audit.runs.changes import changes_document, compare
+from intake_audit.runs.discovered import (
+    DISCOVERY_FILE,
+    RISKS_FILE,
+    Turnover,
+    discovery_document,
+    risks_document,
+    turnover,
+)
 from intake_audit.runs.folder import locked, write_outputs, written_by_us
 from intake_audit.runs.kept import KeptRun, fields_of, newest_run, run_in
 
@@ -67,6 +76,30 @@ def _compared_run(audit: Audit, options: Options, previous: KeptRun | None, note
         return None
 
 
+def _discovery_files(
+    found: Discovered | None, risks: Risks | None, origin: Origin, options: Options
+) -> dict[str, bytes]:
+    if found is None or risks is None:
+        return {}
+    from intake_audit.reports.discovery import DISCOVERY_PAGE, discovery_page
+    from intake_audit.reports.risks import risk_sentence
+
+    return {
+        DISCOVERY_FILE: to_json(discovery_document(found)),
+        RISKS_FILE: to_json(risks_document(risks, (risk_sentence(risk, options.lang) for risk in risks.found))),
+        DISCOVERY_PAGE: discovery_page(found, risks, origin, options.lang, options.title),
+    }
+
+
+def write_discovery(found: Discovered, risks: Risks, origin: Origin, options: Options) -> list[Path]:
+    files = _discovery_files(found, risks, origin, options)
+    for name in files:
+        refuse_input(options.folder / name, options.input_files)
+    with locked(options.folder):
+        write_outputs(options.folder, files)
+    return [options.folder / name for name in files]
+
+
 def write_run(audit: Audit, options: Options) -> Outcome:
     notes = list(audit.warnings)
     fields = fields_of(audit)
@@ -83,18 +116,20 @@ def write_run(audit: Audit, options: Options) -> Outcome:
         questions = _questions_file(books.pop(QUESTIONS), options, notes) if books else {}
         editable = {"facts.json": facts, **questions}
         strips = history.extended(previous or earlier, audit)
-        outcome = Outcome(audit, changes, earlier.origin if earlier else None, strips, [], notes)
+        moved = turnover(earlier.discovered, audit.discovered, earlier.origin, audit.origin) if earlier else None
+        outcome = Outcome(audit, changes, earlier.origin if earlier else None, strips, [], notes, moved)
         entries = {name: field.evidence for name, field in fields.items()}
         rules = [check.rule for check in audit.checks]
         document = evidence.evidence_document(audit.origin, audit.lang, rules, entries, editable)
         files = {
             **editable,
             "evidence.json": to_json(({"title": audit.title} if audit.title else {}) | document),
-            "changes.json": to_json(changes_document(changes)),
+            "changes.json": to_json(changes_document(changes, moved or (audit.discovered and Turnover([], [])))),
             "questions.json": to_json(audit.questions),
             "report.json": to_json({"summary": audit.summary, "findings": findings}),
             LETTER: letter.text(),
             **books,
+            **_discovery_files(audit.discovered, audit.risks, audit.origin, options),
             **render_reports(outcome, rows, letter),
         }
         kept = {QUESTIONS if name in questions else name: content for name, content in files.items()} | {
@@ -126,4 +161,5 @@ def write_measurement(measurement: Measurement, rules: Sequence[Rule], options: 
     document = evidence.evidence_document(measurement.origin, options.lang, rules, entries, facts)
     with locked(options.folder):
         require_no_report(options)
-        write_outputs(options.folder, facts | {"evidence.json": to_json(document)})
+        found = {DISCOVERY_FILE: to_json(discovery_document(measurement.discovered))} if measurement.discovered else {}
+        write_outputs(options.folder, facts | found | {"evidence.json": to_json(document)})

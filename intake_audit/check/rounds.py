@@ -89,7 +89,8 @@ def last_word(rule: Rule, files: Sequence[Sequence[Typed]], measured: Measured, 
             said = _with_measured(said, new, replied, rule, lang)
         elif new.typed:
             said = _with_typed(said, new)
-        if replied and replied.reply == Reply.WILL_CHANGE:
+        is_standing_by = replied and replied.reply == Reply.ANSWER_IS_RIGHT and (said.answer is not None or said.doubt)
+        if replied and (replied.reply == Reply.WILL_CHANGE or is_standing_by):
             said = said._replace(reply=replied.reply)
         said = _commented(said, *(row.comment for row in rows))
     return said

@@ -1,7 +1,7 @@
 """A site check from its options to its verdicts. All inputs are read before anything is measured."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -13,19 +13,22 @@ from intake_audit.answers.entries import Choice, NeedsChoice
 from intake_audit.answers.whose import KnownSites
 from intake_audit.check import judging
 from intake_audit.check.estate import Estate, estate_of, measure_sites
-from intake_audit.check.options import Options
+from intake_audit.check.options import RISK, Options
 from intake_audit.check.waivers import apply_waivers, load_waivers
 from intake_audit.files.writing import is_among
 from intake_audit.measure import survey
 from intake_audit.model.errors import BadInput
 from intake_audit.model.hosts import share_a_host
+from intake_audit.model.items import Discovered, Risks
 from intake_audit.model.messages import excerpt, listed
-from intake_audit.model.records import Audit, Measurement, Origin, Waiver
+from intake_audit.model.records import Audit, Check, LedgerFinding, Measurement, Origin, Rule, Waiver
 from intake_audit.rules import load_rules
 from intake_audit.runs import evidence
+from intake_audit.runs.discovered import DISCOVERY_FILE
 from intake_audit.runs.folder import require_writable, written_by_us
 from intake_audit.sites import lands_inside
 from intake_audit.sites.naming import NamedSite
+from intake_audit.values.scalars import as_typed
 
 
 class Inputs(NamedTuple):
@@ -33,7 +36,7 @@ class Inputs(NamedTuple):
     files: list[AnswerFile]
     answers: Answers | None  # None where an inventory's rows must wait for the sites' names and addresses.
     waivers: list[Waiver]
-    ledger: Mapping[str, list[str]] | None
+    ledger: tuple[LedgerFinding, ...] | None
 
 
 class SharedInputs:
@@ -44,12 +47,16 @@ class SharedInputs:
         self.answers = cache(AnswerFile)
 
 
+def require_outside_the_sites(options: Options, sites: Sequence[NamedSite]) -> None:
+    for site in () if options.out_dir else sites:
+        if lands_inside(site.site, options.folder):
+            raise BadInput(f"{site.site}: the outputs would land inside this site; name an --out-dir outside it")
+
+
 def require_safe_folder(options: Options, sites: Sequence[NamedSite] = ()) -> None:
     folder = options.folder
     require_writable(folder)
-    for site in () if options.out_dir else sites:
-        if lands_inside(site.site, folder):
-            raise BadInput(f"{site.site}: the outputs would land inside this site; name an --out-dir outside it")
+    require_outside_the_sites(options, sites)
     facts = folder / "facts.json"
     if os.path.lexists(facts) and not is_among(facts, options.input_files) and not written_by_us(folder, facts.name):
         raise BadInput(
@@ -87,11 +94,15 @@ def read_inputs(options: Options, shared: SharedInputs | None = None, only: Name
     waivers = load_waivers(options.waivers, estate.fields) if options.waivers else []
     ledger = None
     if options.ledger:
-        from intake_audit.ledger import findings_by_code
+        from intake_audit.ledger import check_file
+        from intake_audit.ledger.review import Review
 
-        ledger = findings_by_code(options.ledger)
+        ledger = tuple(Review(check_file(options.ledger)).for_a_report())
     if options.since and not options.since.is_dir():
         raise BadInput(f"{options.since}: there is no such folder; --since takes a run folder or an output folder")
+    has_no_items = options.facts and not (options.facts / DISCOVERY_FILE).exists()
+    if RISK in options.fail_on and (has_no_items or not estate.rules.discovers):
+        raise BadInput(f'{options.rules_file}: --fail-on risk needs "discover": true at its top, and sites to measure')
     require_safe_folder(options, estate.sites)
     return Inputs(estate, files, answers, waivers, ledger)
 
@@ -118,6 +129,42 @@ def _require_own_replies(answers: Answers, origin: Origin) -> None:
             )
 
 
+def _with_own_sites_optional(field: Rule, measurement: Measurement) -> Rule:
+    """The whole does not depend on its own servers, so an answer may name those or leave them out."""
+    probe = field.written.get("probe") or {}
+    if field.site or not field.names or probe.get("ready") not in ("app_dependencies", "app_clients"):
+        return field
+    from intake_audit.discovery.merging import SiteFinder
+
+    sites = SiteFinder(measurement.origin.sites)
+    own = [host for host in measurement.fields[field.name].fact or () if sites.site_of(host)]
+    return replace(field, names=replace(field.names, optional=own))
+
+
+def _said_in(answers: Answers, checks: Sequence[Check]) -> Iterator[str]:
+    """A yes to "Do you use Redis?" names Redis. A no does not."""
+    yield from answers.remarks
+    yield from (*answers.roster.roles, *answers.roster.roles.values(), *answers.roster.not_measured)
+    for typed in (typed for files in answers.typed.values() for rows in files for typed in rows):
+        yield from (as_typed(typed.value), typed.comment or "")
+    for check in checks:
+        answer = check.finding["answer"]
+        if check.rule.question and answer not in (None, False, "no", "none", 0):
+            yield check.rule.question
+
+
+def _discovered_and_risks(
+    estate: Estate, measurement: Measurement, answers: Answers, checks: Sequence[Check]
+) -> tuple[Discovered | None, Risks | None]:
+    if not estate.rules.discovers or measurement.discovered is None:
+        return None, None
+    from intake_audit.discovery.mentions import with_mentions
+    from intake_audit.discovery.risks import risks_of
+
+    found = with_mentions(measurement.discovered, _said_in(answers, checks))
+    return found, risks_of(found, measurement.origin.sites or [measurement.origin], checks)
+
+
 def judge(options: Options, inputs: Inputs, measurement: Measurement) -> Audit:
     estate = inputs.estate
     origin = measurement.origin
@@ -125,7 +172,9 @@ def judge(options: Options, inputs: Inputs, measurement: Measurement) -> Audit:
     choice = Choice(options.column, options.row)
     answers = inputs.answers or read_answers(inputs.files, estate.rules.fields, estate.fields, choice, sites)
     _require_own_replies(answers, origin)
-    judged = judging.judge_fields(estate.fields, answers.typed, measurement.fields, options.lang)
+    fields = [_with_own_sites_optional(field, measurement) for field in estate.fields]
+    judged = judging.judge_fields(fields, answers.typed, measurement.fields, options.lang)
+    discovered, risks = _discovered_and_risks(estate, measurement, answers, judged.checks)
     waivers = apply_waivers(inputs.waivers, judged.checks, datetime.now(UTC).date())
     waived = {waiver.field: waiver for waiver in waivers if waiver.state == "active"}
     failing = judging.failing_fields(judged.checks, options.fail_on, waived)
@@ -139,13 +188,16 @@ def judge(options: Options, inputs: Inputs, measurement: Measurement) -> Audit:
         waivers=waivers,
         waived=waived,
         failing=failing,
-        failure=judging.why_it_fails(judged, failing, options.fail_on, inputs.ledger),
+        failure=judging.why_it_fails(judged, failing, options.fail_on, inputs.ledger, risks),
         ledger=inputs.ledger,
         warnings=(*answers.warnings, *measurement.warnings),
+        fail_on=options.fail_on,
         title=options.title,
         name_in_fleet=options.name_in_fleet,
         input_files=tuple(map(str, options.input_files)),
         roster=answers.roster,
+        discovered=discovered,
+        risks=risks,
     )
 
 

@@ -50,7 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not given:
         parser.print_help(sys.stderr)
         return WRONG_COMMAND_LINE
-    cut = given.index("--") if "--" in given and given[0] in ("run", "measure", "init", "fleet") else len(given)
+    cut = (
+        given.index("--")
+        if "--" in given and given[0] in ("run", "measure", "discover", "init", "fleet")
+        else len(given)
+    )
     arguments = parser.parse_args(given[:cut])
     arguments.extra = given[cut + 1 :]
     if given[0] != "fleet":

@@ -16,9 +16,10 @@ from intake_audit.sites.variables import VARIABLE
 def collector(arguments: Namespace) -> int:
     options = Options.of(arguments)
     rules = load_rules(options.rules_file)
-    inquiries = rules.inquiries
+    inquiries = [*rules.inquiries, *rules.finders]
     script = script_for(
-        [*inquiries, *([for_addresses()] if rules.name_sites else [])], allow_commands=options.allow_commands
+        [*inquiries, *([for_addresses()] if rules.name_sites or rules.discovers else [])],
+        allow_commands=options.allow_commands,
     )
     for warning in script.warnings:
         print(printable(f"warning: {warning}"), file=sys.stderr)

@@ -116,7 +116,7 @@ def _drafted(options: Options, sites: list[NamedSite], packed: set[str]) -> list
     drafts = _searched(drafts, readable, options)
     _show("Given a probe", [draft for draft in drafts if "probe" in draft.rule])
     _show("Left without one", [draft for draft in drafts if "probe" not in draft.rule])
-    return [draft.rule for draft in drafts]
+    return [draft.rule if "probe" in draft.rule else draft.rule | {"ask": False} for draft in drafts]
 
 
 def init(arguments: Namespace) -> int:
@@ -134,7 +134,8 @@ def init(arguments: Namespace) -> int:
     if arguments.answers:  # Where the customer asks what a pack does, their wording is kept.
         by_name |= {rule["name"]: rule for rule in _drafted(options, sites, set(by_name))}
     rules = list(by_name.values())
-    write_new(arguments.out, to_json({"$schema": FILE_NAME, "format": FORMAT, "fields": rules}))
+    discover = {"discover": True} if arguments.answers else {}
+    write_new(arguments.out, to_json({"$schema": FILE_NAME, "format": FORMAT, **discover, "fields": rules}))
     write_schema_beside(arguments.out)
     advice = "Check each suggested probe." if arguments.answers else "Remove those that you do not need."
     print(f"Wrote {len(rules):,} rules to {arguments.out}. {advice}")

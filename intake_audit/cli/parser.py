@@ -61,6 +61,8 @@ def _add_checking(commands: Any) -> None:
     measure.add_argument(
         "--plan", action="store_true", help="touch nothing, and list what the rules would read and run"
     )
+    discover = _command(commands, "discover", "site.discover", "list what runs on the sites, and what it talks to")
+    declare(discover.add_argument, ("--site", "--sites", "--out-dir", "--ssh-config", "--sudo", "--lang", "--title"))
     script = _command(commands, "collector", "collector.collector", "write a shell script that collects a site")
     declare(script.add_argument, ("--rules", "--allow-commands"))
     script.add_argument("--out", type=path, default=Path("collect.sh"), metavar="FILE", help="default: collect.sh")
@@ -71,7 +73,7 @@ def _add_checking(commands: Any) -> None:
     fleet = _command(commands, "fleet", "fleet.fleet", "check many separate sites by the same rules")
     fleet.add_argument("listing", type=path, metavar="SITES", help="a JSON file that lists the sites")
     declare(fleet.add_argument, (name for name in OPTIONS if name not in _WHERE_FROM))
-    for parser in (run, measure, fleet):
+    for parser in (run, measure, discover, fleet):
         _add_workers(parser)
     for parser in (run, fleet):
         parser.add_argument("--junit-xml", "--junitxml", type=path, metavar="FILE", help="also write JUnit XML, for CI")

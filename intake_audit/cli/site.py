@@ -1,4 +1,4 @@
-"""The commands run, measure and diff."""
+"""The commands run, measure, discover and diff."""
 
 import sys
 from argparse import Namespace
@@ -13,10 +13,19 @@ from intake_audit.measure.inquiry import plan
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import printable
 from intake_audit.reconcile import to_json
-from intake_audit.reports.terminal import change_lines, measurement_lines, run_lines, show, terminal_width
-from intake_audit.rules import load_rules
+from intake_audit.reports.terminal import (
+    change_lines,
+    discovery_lines,
+    measurement_lines,
+    run_lines,
+    show,
+    terminal_width,
+    turnover_lines,
+)
+from intake_audit.rules import load_rules, parse_rules
 from intake_audit.rules.fields import for_addresses
 from intake_audit.runs.changes import changes_document, compare
+from intake_audit.runs.discovered import turnover
 from intake_audit.runs.folder import require_writable
 from intake_audit.runs.kept import run_in
 
@@ -49,7 +58,9 @@ def measure(arguments: Namespace) -> int:
     if arguments.plan:
         print(f"Measuring by {options.rules_file} would do the following, and change nothing:")
         is_by_site = rules.name_sites or len(options.site or ()) > 1 or options.sites
-        for action, fields in plan([*rules.inquiries, *([for_addresses()] if is_by_site else [])]).items():
+        for action, fields in plan(
+            [*rules.inquiries, *rules.finders, *([for_addresses()] if is_by_site else [])]
+        ).items():
             print("", *map(printable, action.split("\n")), printable(f"    for {', '.join(fields)}"), sep="\n")
         return 0
     outputs.require_no_report(options)
@@ -62,16 +73,36 @@ def measure(arguments: Namespace) -> int:
     return 0
 
 
+def discover(arguments: Namespace) -> int:
+    from intake_audit.discovery.risks import risks_of
+
+    options = Options.of(arguments)
+    estate = estate_of(options, parse_rules({"discover": True, "fields": []}, "discover"))
+    require_writable(options.folder)
+    sitecheck.require_outside_the_sites(options, estate.sites)
+    measurement = sitecheck.measure(options, estate)
+    found = measurement.discovered
+    assert found is not None
+    risks = risks_of(found, measurement.origin.sites or [measurement.origin])
+    written = outputs.write_discovery(found, risks, measurement.origin, options)
+    show(discovery_lines(found, risks, measurement.origin, terminal_width()))
+    print(printable(f"Wrote {', '.join(map(str, written))}."))
+    return 0
+
+
 def diff(arguments: Namespace) -> int:
     warnings: list[str] = []
     new = run_in(arguments.new, None, warnings)
     old = run_in(arguments.old, new.origin.site_keys, warnings)
     changes = compare(old.fields, new.fields)
+    moved = turnover(old.discovered, new.discovered, old.origin, new.origin)
+    count = len(changes) + sum(map(len, moved or ()))
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)
     if arguments.json:
-        sys.stdout.buffer.write(to_json(changes_document(changes)))
+        sys.stdout.buffer.write(to_json(changes_document(changes, moved)))
     else:
-        print(f"{len(changes):,} changed" if changes else "Nothing changed", f"from {old.folder} to {new.folder}")
+        print(f"{count:,} changed" if count else "Nothing changed", f"from {old.folder} to {new.folder}")
         show(change_lines(changes, whole_in="--json"))
-    return int(bool(changes))
+        show(turnover_lines(moved))
+    return int(bool(count))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from intake_audit import formats
 from intake_audit.collector.masking import masking_functions
 from intake_audit.formats.systemd import UNIT_FOLDERS, search_path
-from intake_audit.measure.inquiry import EVERY_SITE, Inquiry, sites_named
+from intake_audit.measure.inquiry import DISCOVERY, EVERY_SITE, Inquiry, sites_named
 from intake_audit.model.errors import Unmeasured
 from intake_audit.model.messages import listed, printable
 from intake_audit.model.requests import (
@@ -21,8 +21,8 @@ from intake_audit.model.requests import (
     Keep,
     ReadConfig,
     ReadFiles,
+    ReadFound,
     ReadNamed,
-    ReadScripts,
     Request,
     Run,
     Stat,
@@ -105,10 +105,10 @@ def _items_of(request: Request[Any], *, allow_commands: bool) -> Iterator[Item]:
     """Raises Unmeasured for one that must not be in a script."""
     if isinstance(request, IfNeeded):
         # These are the package databases, whose files stay where they are.
-        if isinstance(request.request, Run):
+        if isinstance(request.request, Run) and not request.request.only_recorded:
             yield from _items_of(request.request, allow_commands=allow_commands)
-    elif isinstance(request, ReadScripts):
-        yield "scripts", " ".join(request.part.words)
+    elif isinstance(request, ReadFound):
+        yield request.item
     elif isinstance(request, FileRequest):
         yield _file_item(request)
     elif isinstance(request, ReadNamed):  # The script follows includes as it copies config files.
@@ -129,6 +129,7 @@ def _fixed_part(kinds: set[str]) -> str:
     parts = [_HERE / "start.sh", _HERE / "files.sh", _HERE / "trimming.sh"]
     if kinds & {"run", "query", "get", "handshake"}:
         parts += [_HERE / "outputs.sh", _HERE.parent / "sites/databases/asking.sh"]
+    parts += [_HERE / "applications.sh"] if kinds & {"jvms", "tomcats", "access-logs"} else []
     parts += [SHELL_FUNCTIONS] if "query" in kinds else []
     parts += [_HERE / "web.sh"] if kinds & {"get", "handshake"} else []
     return "\n".join([*(part.read_text(encoding="utf-8") for part in parts), masking_functions()])
@@ -141,7 +142,7 @@ def script_for(inquiries: Iterable[Inquiry], *, allow_commands: bool) -> Script:
     warnings: dict[str, None] = {}
     held_back: dict[str, None] = {}
     for inquiry in inquiries:
-        name = inquiry.rule.name
+        name = DISCOVERY if inquiry.finds else inquiry.rule.name
         for probe, request in ((one, request) for one in inquiry.probes for request in one.all_requests()):
             if isinstance(request, Run) and not request.ready and not allow_commands:
                 held_back[name] = None

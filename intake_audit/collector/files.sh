@@ -161,7 +161,7 @@ copy_config() {
     [ "$format" != plain ] || return 0
     case $followed in *"$NL$1$NL"*) return 0 ;; esac
     followed=$followed$1$NL
-    [ -f "$bundle/files$1" ] && grep -qiE 'include|dir|ssl_cert|EnvironmentFile|COMPOSE_FILE' "$bundle/files$1" || return 0
+    [ -f "$bundle/files$1" ] && grep -qiE 'include|dir|ssl_?cert|EnvironmentFile|COMPOSE_FILE' "$bundle/files$1" || return 0
     FOLDER=${1%/*} MAIN=${main%/*} awk -v format="$format" '
         function want(path, base) { gsub(/^["\047]|["\047]$/, "", path); print (path ~ /^\// ? "" : base "/") path }
         function setting(  value) {
@@ -173,6 +173,11 @@ copy_config() {
             sub(/(^|[ \t;])#.*/, ";"); count = split($0, parts, /[;{}]/)
             for (i = 1; i <= count; i++)
                 if (sub(/^[ \t]*(include|ssl_certificate)[ \t]+/, "", parts[i])) want(parts[i], ENVIRON["MAIN"])
+        }
+        format == "apache" && word ~ /^(include|includeoptional|sslcertificatefile)$/ {
+            base = ENVIRON["MAIN"]; sub(/\/conf$/, "", base)
+            want(setting(), base)
+            if (word != "sslcertificatefile" && setting() !~ /[*]|\.(conf|load)$/) want(setting() "/*", base)
         }
         format == "sshd" && word == "include" { for (i = 2; i <= NF; i++) want($i, "/etc/ssh") }
         format == "systemd" && word == "environmentfile" { path = setting(); sub(/^-/, "", path); want(path, "") }

@@ -116,6 +116,9 @@ item() {
             config) printf '%-10s/%s, and what it includes\n' "$1" "$3" ;;
             part) printf '%-10s/%s, and of it only: %s %s\n' copy "$2" "$3" "$4" ;;
             scripts) printf '%-10sthose that jobs start, and of them only the lines with: %s\n' "$1" "$2" ;;
+            jvms) printf '%-10sthe file "release" of each Java that runs, and of the one on the path\n' "$1" ;;
+            tomcats) printf '%-10sthe XML config and the names of the applications of each Tomcat\n' "$1" ;;
+            access-logs) printf '%-10sthe access logs that the web server names  (they hold personal data)\n' log ;;
             log) printf '%-10s/%s  (a log: it may hold personal data)\n' "$1" "$2" ;;
             unit* | timers) printf '%-10s%s, with its drop-ins\n' "${1%-*}" "$2" ;;
             *) printf '%-10s/%s\n' "$1" "$2" ;;
@@ -133,6 +136,9 @@ item() {
         unit) copy_unit "$1" systemd ;;     # A unit of systemd, with its drop-ins and environment files.
         unit-alone) copy_unit "$1" plain ;; # The same, without its environment files.
         timers) walk copy_timer '' "$1" 0 ;; # Timers of systemd, with their services.
+        jvms) copy_jvms ;;                  # Which Java each Java process is.
+        tomcats) copy_tomcats "$@" ;;       # The config of each Tomcat that runs, or lies in one of these folders.
+        access-logs) copy_access_logs ;;    # The logs that the copied config of nginx or Apache names.
         names) walk : '' "$1" 0 ;;          # Only which of these are there.
         times) walk look '' "$1" 0 ;;       # Only their sizes and times.
         size) walk weigh '' "$1" 0 ;;       # Only the sum of the sizes in a folder.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from intake_audit.files.text import decode
 from intake_audit.model.errors import BadInput
-from intake_audit.model.messages import did_you_mean
+from intake_audit.model.messages import did_you_mean, printable
 from intake_audit.model.records import Json
 from intake_audit.model.secrets import mask
 from intake_audit.reconcile import parse_json, read_bytes
@@ -28,11 +28,11 @@ def check_format(document: dict[str, Json], path: object) -> None:
         raise BadInput(f'{path}: top level: "format" must be {FORMAT}')
 
 
-def load_listing(path: Path, key: str) -> dict[str, Json]:
+def load_listing(path: Path, key: str, *other_keys: str) -> dict[str, Json]:
     """A JSON file that users write for us: one list under `key`."""
     document = load_json(path)
     check_format(document, path)
-    known = (key, "format", "$schema")
+    known = (key, *other_keys, "format", "$schema")
     for name in document:
         if name not in known and not name.startswith("x-"):
             raise BadInput(f'{path}: top level: unknown key "{name}"{did_you_mean(name, known)}')
@@ -45,7 +45,7 @@ def report_mistakes(path: object, listing: str, entries: list[Json], mistakes: l
     """Raises if there are any. Each is named by its entry's place in the list, and by its `label` key."""
 
     def named(entry: Json) -> str:
-        return f" ({entry[label]})" if isinstance(entry, dict) and label in entry else ""
+        return printable(f" ({entry[label]})") if isinstance(entry, dict) and label in entry else ""
 
     lines = [
         f"{path}: {listing}/{index}{named(entry)}: {mistake}"

@@ -17,6 +17,7 @@ FORMATS = {
         *("*/mysql/*.cnf", "*/my.cnf.d/*.cnf"),
     ),
     "nginx": ("nginx.conf",),
+    "apache": ("apache2.conf", "httpd.conf"),
     "sshd": ("sshd_config",),
     "redis": ("redis.conf", "valkey.conf"),
     "systemd": ("*.service", "*.socket", "*.timer", "*.mount", "*.target", "*.slice", "*.path", "*/systemd/*.conf"),

@@ -4,7 +4,7 @@ import gc
 from pathlib import Path
 from typing import NamedTuple
 
-from intake_audit.check_ledger import CODES, STANDARD, LedgerError, Limits, find_issues, parse_ledger, read_ledger
+from intake_audit.check_ledger import STANDARD, LedgerError, Limits, find_issues, parse_ledger, read_ledger
 from intake_audit.model.errors import BadInput
 from intake_audit.model.records import Json
 
@@ -33,8 +33,3 @@ def check_file(path: Path, limits: Limits = STANDARD, *, hashed: bool = False) -
     finally:
         if collecting:
             gc.enable()
-
-
-def findings_by_code(path: Path) -> dict[str, list[str]]:
-    issues = check_file(path).issues
-    return {code: [issue["at"] for issue in issues if issue["code"] == code] for code in CODES}

@@ -13,7 +13,7 @@ from intake_audit.files.listings import check_format, load_json
 from intake_audit.ledger import Checked
 from intake_audit.ledger.chains import MatchGraph
 from intake_audit.model.messages import listed
-from intake_audit.model.records import Json
+from intake_audit.model.records import Json, LedgerFinding
 from intake_audit.reconcile import is_number
 
 CONTEXT_KEYS = ("owner", "revision", "snapshots", "entity", "grain", "matching_rules")
@@ -59,7 +59,7 @@ class Tangle(NamedTuple):
     graph: Markup | None
 
 
-def _label(text: str) -> str:
+def mermaid_label(text: str) -> str:
     """Mermaid reads #35; as a character, and nothing else in a label is safe from it."""
     return re.sub(r"[^\w :.-]|_", lambda sign: f"#{ord(sign[0])};", " ".join(text.split())[:60])
 
@@ -156,6 +156,12 @@ class Review:
             records.append(right if left == records[-1] else left)
         return records
 
+    def for_a_report(self) -> Iterator[LedgerFinding]:
+        for code, at, ask, _, chain in self.findings:
+            records = self._along(self.pairs[int(at[6:])]["left"], chain) if chain else []
+            names = (", ".join(list(filter(None, self._fields[record].values()))[:2])[:80] for record in records)
+            yield LedgerFinding(code, at, ask, tuple(zip(records, names, strict=True)))
+
     def _graph(self, records: list[str], findings: list[Finding]) -> Markup:
         node = {record: f"r{number}" for number, record in enumerate(records)}
         links = {self._matches.links.get(one, {}).get(other) for one in records for other in records}
@@ -163,7 +169,7 @@ class Review:
             (index, f'---|"match, pairs/{index}"|') for index in sorted(index for index in links if index is not None)
         ]
         edges += [(int(finding.at[6:]), f'-.-|"different, {finding.at}"|') for finding in findings]
-        lines = [f'  {name}["{_label(record)}"]' for record, name in node.items()]
+        lines = [f'  {name}["{mermaid_label(record)}"]' for record, name in node.items()]
         lines += [f"  {node[self.pairs[i]['left']]} {edge} {node[self.pairs[i]['right']]}" for i, edge in edges]
         return Markup("\n".join(["graph LR", *lines]))
 

@@ -16,7 +16,7 @@ from intake_audit.model.errors import Reason, Unclear, Unmeasured
 from intake_audit.model.messages import install_hint
 from intake_audit.model.places import Place
 from intake_audit.model.requests import Keep, Part, ReadConfig, ReadFiles
-from intake_audit.ready.needs import shared
+from intake_audit.ready.needs import Shared, shared
 from intake_audit.ready.view import View, absent, unknown
 
 _WITH_USER = ("etc/crontab", "etc/cron.d/*")
@@ -28,6 +28,7 @@ _SCRIPTS = {
 }
 _TIMERS = "etc/systemd/system/*.wants/*.timer"
 _CRONTAB = Part(Keep.CRONTAB)
+_ANACRON = ReadFiles("etc/anacrontab", part=_CRONTAB)
 _COMMANDS = Part(Keep.COMMANDS)
 # A path where a command starts, or after a shell's name. The distribution's programs are no scripts of the customer's.
 _SCRIPT = re.compile(
@@ -49,6 +50,8 @@ class Job(NamedTuple):
     place: Place
     schedule: str
     kind: str = "cron"  # Or calendar, or interval: the two kinds of timer.
+    name: str = ""  # What a list shows, where that is not the command: a script's path, or a timer's program.
+    is_packaged: bool = False
 
     @property
     def scripts(self) -> list[str]:
@@ -66,18 +69,41 @@ def _cron_files(view: View, *patterns: str) -> Iterator[str]:
             yield path
 
 
-def _cron_jobs(view: View) -> Iterator[Job]:
+def _crontab_jobs(view: View, patterns: Sequence[str]) -> Iterator[Job]:
     """From lines such as `30 2 * * * root /opt/backup`. A user's own crontab has no account in them."""
-    for path in _cron_files(view, *_WITH_USER, *_USERS_OWN):
+    for path in _cron_files(view, *patterns):
         for line in view.lines(literal(path), part=_CRONTAB):
             if job := _CRON_LINE.fullmatch(line):
                 has_user = path.startswith(("etc/crontab", "etc/cron.d/")) and not path.startswith("etc/crontabs/")
                 command = job[2].split(maxsplit=1)[-1] if has_user else job[2]
                 yield Job(re.sub(r"(?:^|\s)#.*", "", command), line.place, job[1])
+
+
+def _crontabs(patterns: Sequence[str]) -> Shared[list[Job]]:
+    needs = [ReadFiles(pattern, part=_CRONTAB) for pattern in patterns]
+    return Shared((needs, OS_RELEASE), lambda view: list(_crontab_jobs(view, patterns)))
+
+
+@shared([ReadFiles(pattern, part=_COMMANDS) for pattern in _SCRIPTS], OS_RELEASE)
+def _periodic_scripts(view: View) -> list[Job]:
+    found = []
     for pattern, schedule in _SCRIPTS.items():
         for path in _cron_files(view, pattern):
             lines = view.lines(literal(path), part=_COMMANDS)
-            yield Job("\n".join([posixpath.basename(path), *lines]), Place(path), schedule)
+            found.append(Job("\n".join([posixpath.basename(path), *lines]), Place(path), schedule, name=f"/{path}"))
+    return found
+
+
+@shared(_ANACRON)
+def _anacron_jobs(view: View) -> list[Job]:
+    """From lines such as `7 25 weekly-report /opt/report`: the days between runs, a delay, a name, and the command."""
+    found = []
+    with view.if_collected():
+        for line in view.lines(_ANACRON):
+            if (job := re.fullmatch(r"(\d+|@\w+)\s+\d+\s+\S+\s+(.+)", line)) and "run-parts" not in line:
+                schedule, kind = (f"{job[1]} days", "interval") if job[1].isdigit() else (job[1], "cron")
+                found.append(Job(job[2], line.place, schedule, kind))
+    return found
 
 
 def _timer_jobs(view: View) -> Iterator[Job]:
@@ -93,24 +119,29 @@ def _timer_jobs(view: View) -> Iterator[Job]:
         service = units.main_file(view, next(iter(timer.setting("Timer", "Unit").values), stem))
         started = view.document(service, "systemd").setting("Service", "ExecStart").values if service else []
         command = "\n".join([stem, *started])
+        is_packaged = path.lstrip("/").startswith(("lib/", "usr/lib/")) and "@" not in name
         for key, kind in (
             ("OnCalendar", "calendar"),
             ("OnUnitActiveSec", "interval"),
             ("OnUnitInactiveSec", "interval"),
         ):
-            yield from (Job(command, value.place, value, kind) for value in timer.setting("Timer", key).values)
+            for value in timer.setting("Timer", key).values:
+                yield Job(command, value.place, value, kind, "; ".join(started) or stem, is_packaged)
 
 
-@shared(
-    [ReadFiles(pattern, part=_CRONTAB) for pattern in (*_WITH_USER, *_USERS_OWN)],
-    [ReadFiles(pattern, part=_COMMANDS) for pattern in _SCRIPTS],
-    OS_RELEASE,
-    units.WANTED,
-    ReadConfig(_TIMERS, "systemd"),
-    units.UNIT_FILES,
+# Each place by itself, so that one that is denied does not hide the others from discovery.
+JOB_PLACES = (
+    _crontabs(_WITH_USER),
+    _crontabs(_USERS_OWN),
+    _periodic_scripts,
+    _anacron_jobs,
+    Shared((units.WANTED, ReadConfig(_TIMERS, "systemd"), units.UNIT_FILES), lambda view: list(_timer_jobs(view))),
 )
+
+
+@shared(JOB_PLACES)
 def scheduled(view: View) -> list[Job]:
-    return [*_cron_jobs(view), *_timer_jobs(view)]
+    return [job for place in JOB_PLACES for job in place(view)]
 
 
 def _calendar_firings(expression: str) -> list[datetime]:

@@ -14,6 +14,7 @@ class Mount(NamedTuple):
     device: str
     point: str
     kind: Placed
+    is_read_only: bool
 
 
 def mounts_in(view: View, path: str = MOUNTS) -> list[Mount]:
@@ -23,5 +24,6 @@ def mounts_in(view: View, path: str = MOUNTS) -> list[Mount]:
         words = [re.sub(r"\\(\d{3})", lambda code: chr(int(code[1], 8)), word) for word in line.split()]
         if len(words) < 3:
             raise unreadable(line.place, "a mount")
-        mounts.append(Mount(words[0], words[1].rstrip("/") or "/", placed(words[2], line.place)))
+        is_read_only = "ro" in "".join(words[3:4]).split(",")
+        mounts.append(Mount(words[0], words[1].rstrip("/") or "/", placed(words[2], line.place), is_read_only))
     return mounts

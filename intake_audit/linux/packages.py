@@ -30,6 +30,10 @@ _IF_NEEDED: list[Request[Any]] = [
     *_RPM_QUERIES.values(),
     *(ReadFiles(f"{at}/{name}") for at in _RPM_FOLDERS for name in _RPM_FILES),
 ]
+_FROM_ELSEWHERE = re.compile(
+    r"(?i:pgdg)|remi|sury|\+0~20|nodesource|maria~|webtatic|\.w\d|\.ius|-1(?:debian|ubuntu)\d\d|rl1~|ppa"
+    r"|^(?:MariaDB-|mysql-(?:community|commercial)|percona|mongodb-(?:org|enterprise)|temurin|zulu|msopenjdk|jdk|jre)"
+)
 _Found = list[tuple[str, str]]  # Names and versions.
 
 
@@ -37,6 +41,12 @@ class Package(NamedTuple):
     name: str
     version: Placed  # Its makers' own: 2.34.1 of 1:2.34.1-1ubuntu1.
     manager: str  # dpkg, apk or rpm
+    whole_version: str
+
+    @property
+    def is_the_distributions(self) -> bool:
+        """False for a build from the makers' own repository, or a well-known third party's."""
+        return not _FROM_ELSEWHERE.search(f"{self.name} {self.whole_version}")
 
 
 def _upstream(version: str) -> str:
@@ -63,7 +73,7 @@ def _from_dpkg(view: View) -> Iterator[tuple[str, str]]:
         elif key == "Status":
             is_installed = value.endswith((" installed", "triggers-awaited", "triggers-pending"))
         elif is_installed:
-            yield name, _upstream(value)
+            yield name, value
 
 
 def _from_rpm(view: View) -> Iterator[tuple[str, str]]:
@@ -84,7 +94,7 @@ def _from_files(view: View) -> tuple[str, _Found]:
         return "dpkg", listed_there
     if view.exists(_APK):
         found = re.findall(r"(?m)^P:(.*)\nV:(.*)", view.text(_APK))  # P:nginx, and below it V:1.24.0-r15
-        return "apk", [(name, _upstream(version)) for name, version in found]
+        return "apk", found
     return "rpm", list(_from_rpm(view))
 
 
@@ -94,9 +104,9 @@ def _from_programs(view: View, failure: Unmeasured) -> tuple[str, _Found]:
         raise failure
     with suppress(Unmeasured):
         if found := re.findall(r"(?m)^.i +([^\s:]+)\S* +(\S+)", view.output(_DPKG_LIST)):
-            return "dpkg", [(name, _upstream(version)) for name, version in found]
+            return "dpkg", found
     with suppress(Unmeasured):
-        if found := re.findall(r"(?m)^(\S+)-([^\s-]+)-[^\s-]+(?: |$)", view.output(_RPM)):
+        if found := re.findall(r"(?m)^(\S+)-([^\s-]+-[^\s-]+)(?: |$)", view.output(_RPM)):
             return "rpm", found
     raise failure
 
@@ -114,8 +124,17 @@ def installed(view: View) -> list[Package]:
     if not found:
         raise unreadable(database, "its packages")
     return [
-        Package(name, placed(version, database._replace(kind=At.PART, part=name)), manager) for name, version in found
+        Package(name, placed(_upstream(version), database._replace(kind=At.PART, part=name)), manager, version)
+        for name, version in found
     ]
+
+
+@shared(_DPKG)
+def packaged_jobs(view: View) -> set[str]:
+    """The files of cron that came with a package, from lines such as ` /etc/cron.d/php 1f3a…` in dpkg's status."""
+    with suppress(Unmeasured):
+        return set(re.findall(r"(?m)^ /(etc/cron\.\w+/\S+) ", view.aside().text(_DPKG)))
+    return set()
 
 
 def has_dpkg(view: View) -> bool:

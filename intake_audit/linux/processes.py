@@ -1,54 +1,86 @@
 """The machine's processes, without the kernel's threads. A process's environment is never read."""
 
+import posixpath
 import re
 from typing import NamedTuple
 
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import Place
-from intake_audit.model.secrets import mask_command
+from intake_audit.model.requests import IfNeeded, Run
+from intake_audit.model.secrets import holds_secret, mask_command
 from intake_audit.ready.needs import shared
 from intake_audit.ready.view import View, absent
 
 _EACH = "proc/[0-9]*"
+_PS = Run(("ps", "alxwww"), ready=True, only_recorded=True)
+_CONTAINER = re.compile(
+    r"/(?:docker[-/][\da-f]{12}|kubepods|libpod-(?!conmon)|lxc[./](?!monitor)|crio-|cri-containerd)"
+)
+_OURS = re.compile(r"intake[-_](?:audit|collect)|(?:^|/)collect\.sh$")
 
 
 class Process(NamedTuple):
     pid: int
     parent: int
-    name: str  # As the kernel has it, cut to 15 characters.
     arguments: list[str]  # With *** for secrets.
-    unit: str | None  # The systemd service that it belongs to.
+    place: Place
+    unit: str | None = None  # The systemd service that it belongs to.
+    is_contained: bool = False  # It runs in a container on this machine, so its paths are not the machine's.
 
     @property
-    def place(self) -> Place:
-        return Place(f"proc/{self.pid}/cmdline")
+    def program(self) -> str:
+        """nginx, for /usr/sbin/nginx and for the title `nginx: worker process`."""
+        return posixpath.basename(self.arguments[0]).strip(":-")
+
+    @property
+    def is_ours(self) -> bool:
+        return any(map(_OURS.search, self.arguments))
 
 
-def _process(view: View, folder: str) -> Process | None:
+def _words(command_line: str) -> list[str]:
+    """A program that sets its own title has spaces between its words, and so has a line that the collector masked."""
+    words = command_line.rstrip("\0 \n").split("\0")
+    words = words if words[1:] else words[0].split()
+    return mask_command(words) if holds_secret(" ".join(words)) else words
+
+
+def _process(view: View, folder: str, *, is_in_container: bool) -> Process | None:
     """From a stat such as `812 (nginx) S 1 812 …`, and a cgroup such as `0::/system.slice/nginx.service`."""
-    arguments, status, groups = (
-        view.content(f"{folder}/{name}").decode(errors="replace") for name in ("cmdline", "stat", "cgroup")
-    )
-    stated = re.match(r"(\d+) \((.*)\) \S (\d+)", status, re.DOTALL)
-    if not stated or not arguments:
+    arguments = _words(view.content(f"{folder}/cmdline").decode(errors="replace"))
+    if not arguments:
         return None
+    stated = re.match(rb"(\d+) \(.*\) \S (\d+)", view.content(f"{folder}/stat"), re.DOTALL)
+    groups = view.content(f"{folder}/cgroup").decode(errors="replace") if view.exists(f"{folder}/cgroup") else ""
     unit = re.search(r"(?m)/system\.slice/(?:.*/)?([^/\n]+\.service)(?:/|$)", groups)
-    words = mask_command(arguments.rstrip("\0 ").split("\0"))
-    return Process(int(stated[1]), int(stated[3]), stated[2], words, unit[1] if unit else None)
+    is_contained = bool(_CONTAINER.search(groups)) and not is_in_container
+    place = Place(f"{folder}/cmdline")
+    return stated and Process(int(stated[1]), int(stated[2]), arguments, place, unit and unit[1], is_contained)
 
 
-@shared([f"{_EACH}/{name}" for name in ("cmdline", "stat", "cgroup")])
+def _from_sos(view: View) -> list[Process]:
+    """From rows such as `4 0 812 1 20 0 55240 1632 - Ss ? 0:00 nginx: master process`."""
+    rows = [line.split(maxsplit=12) for line in view.output(_PS).splitlines()[1:]]
+    own = [row for row in rows if len(row) == 13 and not row[12].startswith("[")]
+    return [Process(int(row[2]), int(row[3]), _words(row[12]), _PS.place()) for row in own]
+
+
+@shared([f"{_EACH}/{name}" for name in ("cmdline", "stat", "cgroup")], IfNeeded(_PS))
 def processes(view: View) -> list[Process]:
+    if view.is_partial:
+        return _from_sos(view)
     folders = view.glob(_EACH)
     if not folders:
         raise absent("This copy has no processes under proc. Measure the machine itself, or use the collector.")
     if "proc/1" not in folders:
         raise Unmeasured(Reason.DENIED, "This account sees only its own processes (hidepid). Measure as root.")
+    is_in_container = any(map(_CONTAINER.search, view.aside().lines("proc/1/cgroup")))
     found = []
     for folder in folders:
         try:
-            found.append(_process(view.aside(), folder))
+            found.append(_process(view.aside(), folder, is_in_container=is_in_container))
         except Unmeasured as error:
-            if error.reason not in (Reason.NOT_FOUND, Reason.UNREADABLE):  # It has ended meanwhile.
+            has_ended = error.reason in (Reason.NOT_FOUND, Reason.UNREADABLE)
+            is_later = error.reason == Reason.NOT_COLLECTED and found  # It came or went while the collector ran.
+            if not has_ended and not is_later:
                 raise
-    return sorted(filter(None, found))
+    return sorted(filter(None, found), key=lambda process: process.pid)

@@ -4,23 +4,27 @@ import struct
 from collections.abc import Iterator
 from typing import IO
 
-# A package's header starts with a list of its tags, and these two strings come early in the data after it.
+# A package's header starts with a list of its tags, and these strings come early in the data after it.
 _NAME = 1000
 _VERSION = 1001
+_RELEASE = 1002
 HEADER_START = 3072
 _OVERFLOW_PAGE = 7
 _PAGE_HEADER = 26
 
 
 def package_in(header: bytes) -> tuple[str, str]:
-    """Gives ("nginx", "1.20.1"). Raises ValueError or struct.error for bytes that are no package's header."""
+    """Gives ("nginx", "1.20.1-14.el9"). Raises ValueError or struct.error for bytes that are no package's header."""
     [count] = struct.unpack_from(">I", header)
     data = header[8 + 16 * count :]
     offsets = {tag: offset for tag, _, offset, _ in struct.iter_unpack(">4I", header[8 : 8 + 16 * count])}
     if not {_NAME, _VERSION} <= offsets.keys():
         raise ValueError("no package's header")
-    name, version = (data[offsets[tag] : data.index(0, offsets[tag])].decode() for tag in (_NAME, _VERSION))
-    return name, version
+    name, version, release = (
+        data[offsets[tag] : data.index(0, offsets[tag])].decode() if tag in offsets else ""
+        for tag in (_NAME, _VERSION, _RELEASE)
+    )
+    return name, f"{version}-{release}"
 
 
 def berkeley_headers(file: IO[bytes]) -> Iterator[bytes]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from intake_audit.formats.document import Placed, placed
 from intake_audit.formats.includes import literal
-from intake_audit.linux.packages import installed
+from intake_audit.linux.packages import Package, installed
 from intake_audit.linux.release import OS_RELEASE, distribution
 from intake_audit.model.errors import Lacking, Reason, Unmeasured
 from intake_audit.model.places import Place
@@ -97,7 +97,7 @@ def needs_of(name: str) -> Need:
     return RELEASE_NEEDS, names(*places_by_hand(known_as(name))), list(known_as(name).stated_in)
 
 
-def packaged_versions(view: View, known: Known) -> list[Placed]:
+def packages_of(view: View, known: Known) -> list[Package]:
     packages = installed(view)
     manager = packages[0].manager
     others = [] if manager == "dpkg" else [known.else_packages, known.on_alpine if manager == "apk" else ""]
@@ -105,10 +105,14 @@ def packaged_versions(view: View, known: Known) -> list[Placed]:
         others += [known.on_suse] if known.on_suse and re.search("sles|suse", distribution(view)[0]) else []
     pattern = f"(?:{_COLLECTION})?(?:{'|'.join([known.packages, *others])})"
     fits = re.compile(pattern).fullmatch
-    return [package.version for package in packages if fits(package.name)]
+    return [package for package in packages if fits(package.name)]
 
 
-def _java(version: Placed) -> Placed:
+def packaged_versions(view: View, known: Known) -> list[Placed]:
+    return [package.version for package in packages_of(view, known)]
+
+
+def java_spelling(version: Placed) -> Placed:
     """Alpine and Corretto write Java 8's update 392 as 8.392.08."""
     return placed(re.sub(r"^8\.(\d{2,3})\.\d+.*", r"8u\1", version), version.place)
 
@@ -138,7 +142,7 @@ def versions_of(view: View, name: str) -> list[Placed]:
         )
     if name.lower() == "python3":
         return [version for version in packaged + stated if version.startswith("3")]
-    return list(map(_java, packaged + stated)) if known is KNOWN["java"] else packaged + stated
+    return list(map(java_spelling, packaged + stated)) if known is KNOWN["java"] else packaged + stated
 
 
 def required_versions(view: View, name: str) -> list[Placed]:

@@ -95,6 +95,13 @@ def main_file(view: View, unit: str) -> str | None:
     return next((view.follow(UNIT_FILES, path) for path in files[:1] if not path.endswith(".conf")), None)
 
 
+def own_file(view: View, unit: str) -> str | None:
+    """The unit's file, where an administrator wrote it and no package did."""
+    path = f"{_OWN}/{re.sub(r'@[^.]+', '@', unit)}"
+    is_own = view.exists(path) and not re.match(r"(?:/usr)?/lib/|/dev/|[^/]+$", view.link(path) or "")
+    return path if is_own else None
+
+
 def is_packaged(view: View, unit: str) -> bool:
     return any(view.shows(f"{folder}/{whole_name(unit)}") for folder in _PACKAGED)
 

@@ -9,6 +9,7 @@ from typing import Any
 from intake_audit.measure.probes.probe import Probe
 from intake_audit.measure.replies import with_companions
 from intake_audit.model.errors import Reason
+from intake_audit.model.items import ItemKind
 from intake_audit.model.readings import Reading
 from intake_audit.model.records import Rule
 from intake_audit.model.requests import ListNames, ReadFiles, Request
@@ -19,6 +20,7 @@ HOST_NAME_FILES = (ReadFiles("etc/hostname"), ReadFiles("proc/sys/kernel/hostnam
 # Whatever the rules say, these tell which site it is.
 ALWAYS_ASKED: tuple[Request[Any], ...] = (ListNames(SAMPLE_MARKER), *HOST_NAME_FILES)
 WHICH_SITE = "telling which site this is"  # It names the inquiry for a site's addresses, which is no field.
+DISCOVERY = "discovery"
 _NOT_SEEN = (Reason.NOT_COLLECTED, Reason.UNREACHABLE, Reason.TIMEOUT)
 
 
@@ -49,6 +51,7 @@ class Inquiry:
 
     rule: Rule
     stages: tuple[tuple[Probe, ...], ...]
+    finds: ItemKind | None = None  # Set for a finder of discovery, which is no field and gives items.
 
     @property
     def probes(self) -> list[Probe]:
@@ -73,7 +76,8 @@ class Inquiry:
     def label(self) -> str:
         """With the sites that it is kept to: "relay (on db01)"."""
         named = sites_named(self.rule)
-        return f"{self.rule.name} (on {', '.join(named)})" if named else self.rule.name
+        name = DISCOVERY if self.finds else self.rule.name
+        return f"{name} (on {', '.join(named)})" if named else name
 
 
 def _in_the_plan(request: Request[Any]) -> str:

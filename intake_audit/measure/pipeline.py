@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
@@ -15,11 +16,12 @@ from intake_audit.measure.steps.stream import Batch, Block, Bytes, Context, InUn
 from intake_audit.measure.steps.texts import as_text
 from intake_audit.measure.steps.times import require_year
 from intake_audit.model.errors import Lacking, NotAsked, Reason, Unclear, Unmeasured
+from intake_audit.model.items import Item
 from intake_audit.model.messages import excerpt
 from intake_audit.model.places import Place, first_few
 from intake_audit.model.readings import Overridden, Reading
 from intake_audit.model.records import Json, Rule
-from intake_audit.model.secrets import Secrets, could_be_secret, guarding, holds_secret, mask
+from intake_audit.model.secrets import MASK, Secrets, could_be_secret, guarding, holds_secret, mask, mask_json
 from intake_audit.reconcile import identity, parse_number
 from intake_audit.sites import deadline
 from intake_audit.sites.site import not_collected
@@ -28,6 +30,7 @@ from intake_audit.values.units import UNLIMITED, number_of, plain_number
 
 _STRAY_BYTE = re.compile("[\0\ud800-\udfff\ufffd]")
 _MOST_SHOWN = 50
+_LONGEST_ITEM = 500
 _OBFUSCATED = re.compile(r"obfuscated|\bhost\d|\d{1,3}(?:\.\d{1,3}){3}|[\da-f]:[\da-f]*:[\da-f]*:", re.IGNORECASE)
 
 
@@ -37,6 +40,15 @@ def _showable(text: str) -> str:
 
 def _masked(place: Place) -> Place:
     return place._replace(name=_showable(place.name), part=_showable(place.part))
+
+
+def _masked_item(item: Item) -> Item:
+    """A bundle has REDACTED where we have ***. The two must give the same item."""
+    name, detail, place = (
+        _showable(text[: _LONGEST_ITEM * 20]).replace("REDACTED", MASK)[:_LONGEST_ITEM]
+        for text in (item.name, item.detail, item.found_at)
+    )
+    return replace(item, name=name, detail=detail, found_at=place, about=mask_json(dict(item.about)))
 
 
 def _members(value: Any) -> list[Any]:
@@ -111,7 +123,9 @@ class Pipeline:
             fact=facts if self.rule.kind == "set" else facts[0],
             found=_showable(", ".join(shown[:_MOST_SHOWN])) + (", …" if len(shown) > _MOST_SHOWN else ""),
             release=None if self.probe.then else self.found.release and _showable(self.found.release),
+            product=None if self.probe.then else self.found.product and _showable(self.found.product),
             spread=self._context.spread,
+            items=tuple(map(_masked_item, self.found.items)),
             overridden=tuple(map(self._after_steps, self.found.overridden)),
         )
 

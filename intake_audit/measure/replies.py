@@ -25,6 +25,7 @@ from intake_audit.model.requests import (
     ReadNamed,
     Request,
     Result,
+    Run,
     Stat,
 )
 from intake_audit.model.secrets import Secrets, guarding
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
 CLOCK = ReadFiles("etc/localtime")
+SOCKET_TABLES = ("proc/net/tcp", "proc/net/tcp6")
 _THREADS = 6  # With the main thread and the connection's own, this stays below sshd's ten sessions.
 
 
@@ -81,6 +83,10 @@ class Replies(ExitStack):
         for request, seconds in seconds_for.items():
             if not isinstance(request, FileRequest | IfNeeded | ReadNamed) and request not in self._slow:
                 lines[request.database if isinstance(request, Query) else request][request] = seconds
+        is_connecting = any(not isinstance(request, Run) for line in lines.values() for request in line)
+        for table in (one for one in SOCKET_TABLES if is_connecting and ReadFiles(one) in seconds_for):
+            with suppress(Unmeasured), deadline.within(max(seconds_for.values()), self.abandoned):
+                self.configs.content(table)  # Read before we connect, so that our own connections are not in it.
         for line in lines.values():
             self._slow.update(dict.fromkeys(line, self._pool.submit(self._answer_in_turn, line)))
         files = [request for request in seconds_for if isinstance(request, FileRequest)]

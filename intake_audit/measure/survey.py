@@ -15,6 +15,7 @@ from intake_audit.measure.replies import Replies
 from intake_audit.measure.scan import scan
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.hosts import telling_names
+from intake_audit.model.items import Discovered, Unseen
 from intake_audit.model.messages import listed
 from intake_audit.model.places import At
 from intake_audit.model.readings import Measured, Reading
@@ -116,6 +117,17 @@ def _warnings(fields: Mapping[str, Measured]) -> Iterator[str]:
         )
 
 
+def _discovered(inquiries: Sequence[Inquiry], readings: Mapping[str, list[Reading]]) -> Discovered | None:
+    found = [(one.finds, readings[one.rule.name][0]) for one in inquiries if one.finds]
+    unseen = [
+        Unseen("", kind, reading.reason, reading.detail or "")
+        for kind, reading in found
+        if reading.reason and not reading.lacks_subject
+    ]
+    items = tuple(item for _, reading in found for item in reading.items)
+    return Discovered(items, tuple(dict.fromkeys(unseen))) if found else None
+
+
 def _host_names(replies: Replies, access: Access) -> tuple[str, ...]:
     site = replies.site
     names = [site.collected.host] if site.collected and site.collected.is_own_name else []
@@ -151,9 +163,9 @@ def survey(
         keys = (f"{host}:/",) if host else site_keys
         origin = replace(origin, measured_by=f"{user}@{host or 'unknown'}", site_keys=keys, host=host or None)
     fields = {}
-    for inquiry in inquiries:
+    for inquiry in (one for one in inquiries if not one.finds):
         own = readings[inquiry.rule.name]
         fields[inquiry.rule.name] = Measured.of(inquiry.choose(own), own) if own else NO_PROBE
     if WHICH_SITE in fields:
         origin = replace(origin, addresses=tuple(fields.pop(WHICH_SITE).fact or ()))
-    return Measurement(origin, fields, tuple(_warnings(fields)))
+    return Measurement(origin, fields, tuple(_warnings(fields)), _discovered(inquiries, readings))

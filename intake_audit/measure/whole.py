@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from intake_audit.measure.inquiry import Inquiry
-from intake_audit.model.errors import Reason
+from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.messages import excerpt, listed
 from intake_audit.model.places import At, Place, first_few
 from intake_audit.model.readings import Basis, Measured, Reading
@@ -56,8 +56,12 @@ def _one_fact(inquiry: Inquiry, known: list[Reading]) -> Reading:
     # The whole is only as certain as its least certain site.
     basis = next((one.basis for one in known if one.basis != Basis.RUNNING), first.basis)
     together = replace(first, basis=basis, places=_places(known), release=releases or None, overridden=(), spread=None)
+    together = replace(together, product=first.product if len({one.product for one in known}) == 1 else None)
     if len(inquiry.stages) == 1 and (add_up := inquiry.probes[0].adding_up()):
-        fact = add_up([one.fact for one in known])
+        try:
+            fact = add_up([one.fact for one in known])
+        except Unmeasured:
+            return _differing(known)
         return replace(together, fact=fact, found=as_typed(fact))
     return together if all(_agree(first.fact, one.fact, inquiry.rule) for one in known) else _differing(known)
 
@@ -69,7 +73,8 @@ def about_the_whole(inquiry: Inquiry, by_site: Mapping[str, Measured]) -> Measur
     known = [one for one in chosen if one.fact is not None]
     unknown = [one for one in chosen if one.fact is None and not one.lacks_subject]
     whole = _one_fact(inquiry, known) if known else chosen[0]
-    if unknown:
+    is_settled = whole.fact is True and inquiry.probes[0].adding_up() is any  # No other site could undo a yes.
+    if unknown and not is_settled:
         names = listed((one.site or "" for one in unknown), _MOST_NAMED)
         detail = f"It is not known for {names}. On {unknown[0].site}: {unknown[0].detail}"
         whole = Reading(reason=unknown[0].reason, detail=detail, places=_places(unknown))

@@ -21,6 +21,7 @@ class At(StrEnum):
     AMONG_THEM = "among_them"
     DAYS_LEFT = "days_left"
     EXPIRED = "expired"
+    OVER_DAYS = "over_days"
 
 
 # The evidence and the details are kept in English. Other languages have a table of their own, under [places].
@@ -37,8 +38,9 @@ ENGLISH = {
     At.AMONG_THEM: "(namely {name})",
     At.DAYS_LEFT: "(days left: {number:,})",
     At.EXPIRED: "(days since it expired: {number:,})",
+    At.OVER_DAYS: "(days covered: {number:,}, {name})",
 }
-_AFTERWORDS = (At.MORE, At.COUNTED_IN, At.AMONG_THEM, At.DAYS_LEFT, At.EXPIRED)
+_AFTERWORDS = (At.MORE, At.COUNTED_IN, At.AMONG_THEM, At.DAYS_LEFT, At.EXPIRED, At.OVER_DAYS)
 
 
 class Place(NamedTuple):

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from intake_audit.model.errors import Reason
+from intake_audit.model.items import Item
 from intake_audit.model.places import Place, in_words
 
 
@@ -38,6 +39,7 @@ class Reading:
     fact: Any = None
     found: Any = None  # As it was spelled there.
     release: str | None = None  # Where the fact names a product, its version: 12.7 beside debian.
+    product: str | None = None  # Where the fact is a version, what it is the version of.
     spread: Spread | None = None
     places: tuple[Place, ...] = ()
     overridden: tuple[Overridden, ...] = ()
@@ -46,6 +48,7 @@ class Reading:
     asked: bool = True  # False for a source that does not apply here.
     lacks_subject: bool = False  # As a web server does, when the question is about the database.
     site: str | None = None  # In a run of named sites.
+    items: tuple[Item, ...] = ()  # What a finder gives in place of a fact.
 
     @property
     def found_at(self) -> str | None:

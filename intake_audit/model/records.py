@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from intake_audit.model.errors import Reason
+from intake_audit.model.items import Discovered, Risks
 from intake_audit.model.readings import Measured
 
 Json = Any
@@ -29,6 +30,9 @@ class Names:
     in_version: str | None = None  # A product that its facts name, as 10.11.6-MariaDB does.
     called: Collection[str] = ()  # What marks its part of an answer such as "4 cores, 16 GB RAM".
     others_called: Collection[str] = ()
+    like: str | None = None  # How a shorter answer agrees with the fact: as a "host", or by its "words".
+    at_least: bool = False  # The fact is a lower bound. It can show that an answer lacks something, and no more.
+    is_peak: bool = False  # The busiest second says nothing of the busiest hour, so a rate is not converted.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,7 @@ class Rule:
     negated: bool = False  # The question asks the opposite of what is measured.
     bare_unit: str | None = None  # While an answer is read: the unit that its question gives a bare number.
     owner: str | None = None
+    ask: bool = True  # False where its answer is only noted, and the letter need not ask where to check it.
     asks_for_secret: bool = False  # As "Database password" does. Neither its answer nor its fact is kept.
     moves: bool = False  # Its fact changes by itself, as an age does.
     identifies: bool = False  # Its fact is host names or addresses, which differ from site to site.
@@ -72,6 +77,7 @@ class Reply(StrEnum):
 
     USE_MEASURED = "use_measured"
     WILL_CHANGE = "will_change"
+    ANSWER_IS_RIGHT = "answer_is_right"
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +128,7 @@ class Measurement:
     origin: Origin
     fields: Mapping[str, Measured]
     warnings: tuple[str, ...] = ()
+    discovered: Discovered | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,8 +155,17 @@ class Check:
         return self.rule.name != self.rule.rule_name and self.measured.lacks_subject and self.reason == Reason.NO_ANSWER
 
     @property
+    def is_noted(self) -> bool:
+        """An answer that nothing measures, and that nobody needs to follow up."""
+        is_settled = not self.rule.ask or self.reply == Reply.ANSWER_IS_RIGHT
+        return (
+            is_settled and not self.rule.has_probe and self.finding["fact"] is None and self.reason != Reason.NO_ANSWER
+        )
+
+    @property
     def probe_failed(self) -> bool:
-        return self.rule.has_probe and self.finding["fact"] is None and not self.is_moot
+        is_below_the_answer = self.measured.reason == Reason.NOT_COMPARABLE  # A lower bound, which did its work.
+        return self.rule.has_probe and self.finding["fact"] is None and not self.is_moot and not is_below_the_answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +176,13 @@ class Waiver:
     until: date
     fact: Json = None
     state: str = "pending"  # Once the field is judged: active, expired, needless, other_fact or not_compared.
+
+
+class LedgerFinding(NamedTuple):
+    code: str
+    at: str
+    ask: str
+    chain: tuple[tuple[str, str], ...]  # For a contradiction: each record that joins its two, by its id and its name.
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,9 +199,12 @@ class Audit:
     waived: Mapping[str, Waiver]
     failing: frozenset[str]  # The fields that fail the run.
     failure: str | None  # Why the run fails, if it does.
-    ledger: Mapping[str, list[str]] | None  # For each code, where it was found.
+    ledger: tuple[LedgerFinding, ...] | None
     warnings: tuple[str, ...]
+    fail_on: tuple[str, ...] = ()
     title: str | None = None
     name_in_fleet: str | None = None
     input_files: tuple[str, ...] = ()
     roster: Roster = Roster()
+    discovered: Discovered | None = None
+    risks: Risks | None = None

@@ -105,10 +105,10 @@ class ReadNamed(Request[None]):
 
 
 @dataclass(frozen=True)
-class ReadScripts(ReadNamed):
-    """The scripts that scheduled jobs start, which the collector finds too."""
+class ReadFound(ReadNamed):
+    """Files that no config format includes, such as the scripts that jobs start. The collector has an item for them."""
 
-    part: Part
+    item: tuple[str, ...]
 
 
 class ListNames(FileRequest[Matches]):
@@ -149,11 +149,14 @@ class Run(Request[Output]):
     needs_flag: bool = True
     exits: tuple[int, ...] = ()  # For a ready probe: the statuses, beside 0, that are no failure.
     recorded_as: tuple[str, ...] = ()  # What a sosreport has in its place.
+    only_recorded: bool = False  # It is never run. Only a sosreport's output of it is read.
 
     def place(self) -> Place:
         return Place(shlex.join(mask_command(self.argv)))
 
     def __str__(self) -> str:
+        if self.only_recorded:
+            return f"in a sosreport, read the output of {self.place()}"
         return f"run {self.place()}" + (", with --allow-commands only" if self.ready and self.needs_flag else "")
 
 

@@ -7,14 +7,58 @@ from itertools import pairwise
 
 from intake_audit.linux import jobs
 from intake_audit.linux.ages import ages, ages_needs, usual_gap
-from intake_audit.model.errors import Lacking
+from intake_audit.linux.inventory import SOFTWARE
+from intake_audit.model.errors import Lacking, Reason, Unmeasured
+from intake_audit.model.items import Item
 from intake_audit.model.messages import listed
-from intake_audit.ready.declaration import CONFIGURED, GLOB, PATH, Pack, Ready, Source, about, source, words_beside
+from intake_audit.model.places import Place
+from intake_audit.ready.declaration import (
+    CONFIGURED,
+    GLOB,
+    PATH,
+    YES_OR_NO,
+    Pack,
+    Ready,
+    Source,
+    about,
+    source,
+    words_beside,
+)
 from intake_audit.ready.view import View, unknown
 
 _USUAL = re.compile(r"backup|(?<!tcp)(?<!core)(?<!\bk)dump", re.IGNORECASE)
+_ANY_TOOL = re.compile(
+    rf"{_USUAL.pattern}|\b(?:borg|restic|duplicity|duply|rsnapshot|pgbackrest|barman|wal-g)", re.IGNORECASE
+)
 # A job that only tidies, checks or lists the backups is none itself.
 _TIDIES = re.compile(r"\s*(?:\S*/)?(?:find|rm|tmpwatch|tmpreaper|du|ls|df|chown|chmod)\s[^;&|]*")
+
+
+def _takes_one(job: jobs.Job, wanted: re.Pattern[str]) -> bool:
+    return bool(wanted.search(job.command)) and job.schedule != "@reboot" and not _TIDIES.fullmatch(job.command)
+
+
+@source(CONFIGURED, jobs.JOB_PLACES, SOFTWARE)
+def _exists(view: View) -> bool:
+    """One sign is enough, so a place that cannot be read matters only where there is none."""
+    failures = []
+    for place in (*jobs.JOB_PLACES, *SOFTWARE):
+        try:
+            found = place(view.aside())
+        except Unmeasured as error:
+            failures.append(error)
+            continue
+        for one in found:
+            if isinstance(one, jobs.Job) and _takes_one(one, _ANY_TOOL):
+                view.places.append(one.place)
+                return True
+            if isinstance(one, Item) and one.about.get("role") == "backup":
+                view.places.append(Place(one.found_at))
+                return True
+    raise next(
+        (error for error in failures if error.reason != Reason.NOT_FOUND),
+        Lacking("No job or agent here takes backups. They may be taken from outside, so ask."),
+    )
 
 
 @source(CONFIGURED, jobs.scheduled)
@@ -22,7 +66,7 @@ def _schedule(view: View) -> timedelta:
     wanted = re.compile(re.escape(view.given["match"]), re.IGNORECASE) if "match" in view.given else _USUAL
     by_command: dict[str, list[jobs.Job]] = defaultdict(list)
     for job in jobs.scheduled(view.aside()):
-        if wanted.search(job.command) and job.schedule != "@reboot" and not _TIDIES.fullmatch(job.command):
+        if _takes_one(job, wanted):
             by_command[job.command].append(job)
     if not by_command:
         raise Lacking(
@@ -59,6 +103,7 @@ def _retention(view: View) -> timedelta:
 
 _FILES = {"files": GLOB.needed()}
 _FIELDS = [
+    Ready("exists", YES_OR_NO, [_exists], adds_up=any),
     Ready("schedule", about(10, "hours"), [_schedule], {"match": PATH._replace(example="pg_dump")}),
     Ready("interval", about(20, "hours"), [_interval], _FILES),
     Ready(

@@ -12,7 +12,7 @@ from intake_audit.linux.servers import only_without, own_configs, require_some
 from intake_audit.measure.steps.stream import Bytes
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import At
-from intake_audit.model.requests import Query, ReadConfig
+from intake_audit.model.requests import IfNeeded, Query, ReadConfig
 from intake_audit.ready.declaration import (
     ANY,
     CONFIGURED,
@@ -38,14 +38,14 @@ from intake_audit.ready.view import View, absent, require_no_secret, unknown
 
 URL = "${INTAKE_MYSQL_URL}"
 _CONFIGS = ("etc/my.cnf", "etc/mysql/my.cnf")
-_GRANTS = Query(URL, "show grants")
+GRANTS = Query(URL, "show grants")
 # A lost+found in the data folder is listed as a database. Amazon RDS has one named innodb.
-_CUSTOMERS = (
+CUSTOMERS = (
     "{0} not in ('information_schema', 'mysql', 'performance_schema', 'sys', 'innodb', 'lost+found') "
     "and {0} not like '#mysql50#%'"
 )
 _TABLES = (
-    f"from information_schema.tables t where {_CUSTOMERS.format('t.table_schema')} "
+    f"from information_schema.tables t where {CUSTOMERS.format('t.table_schema')} "
     "and t.table_type in ('BASE TABLE', 'SYSTEM VERSIONED')"
 )
 _NO_KEY = (
@@ -78,9 +78,9 @@ def _variable(view: View, name: str) -> Placed:
     return _variables(view, name)[name]
 
 
-def _require(view: View, *rights: str) -> None:
+def require(view: View, *rights: str) -> None:
     """The server hides, without a word, whatever an account has no right on."""
-    grants = view.aside().column(_GRANTS)
+    grants = view.aside().column(GRANTS)
     held = {
         right
         for line in grants
@@ -101,10 +101,10 @@ def _asked(
     query = Query(URL, sql, about=about_what, in_format_1=in_format_1)
 
     def read(view: View) -> object:
-        _require(view, *(rights or ["SELECT"]))
+        require(view, *(rights or ["SELECT"]))
         return then(view, view.column(query))
 
-    return Source(RUNNING, (_GRANTS, query), read)
+    return Source(RUNNING, (GRANTS, query), read)
 
 
 def _as_they_are(_view: View, values: list[str]) -> list[str]:
@@ -239,9 +239,9 @@ def _configured_retention(view: View) -> list[object]:
     raise absent("The option files do not say in one way how long the binary log is kept.")
 
 
-_SCHEMAS = f"select schema_name from information_schema.schemata where {_CUSTOMERS.format('schema_name')} order by 1"
+_SCHEMAS = f"select schema_name from information_schema.schemata where {CUSTOMERS.format('schema_name')} order by 1"
 _ROUTINES = (
-    f"select routine_name from information_schema.routines where {_CUSTOMERS.format('routine_schema')} order by 1"
+    f"select routine_name from information_schema.routines where {CUSTOMERS.format('routine_schema')} order by 1"
 )
 _SIZE = f"select coalesce(sum(data_length + index_length), 0) {_TABLES}"
 _USERS = Query(URL, "select distinct user from mysql.user where host <> '' order by 1", about="mysql.user")
@@ -272,9 +272,9 @@ _STREAMING = re.compile(
 _IN_TABLES = "information_schema.tables"
 
 
-@source(RUNNING, _GRANTS, _USERS, _ROLES)
+@source(RUNNING, GRANTS, _USERS, _ROLES)
 def _users(view: View) -> list[str]:
-    _require(view, "SELECT")
+    require(view, "SELECT")
     users = [user for user in view.column(_USERS) if not _BUILT_IN_USERS.fullmatch(user)]
     with view.if_collected():
         roles = {name for accounts, name in view.aside().rows(_ROLES) if accounts == "0"}
@@ -282,9 +282,9 @@ def _users(view: View) -> list[str]:
     return users
 
 
-@source(RUNNING, _GRANTS, _REPLICATING, _STATES)
+@source(RUNNING, GRANTS, _REPLICATING, _STATES)
 def _replication(view: View) -> bool:
-    _require(view, "PROCESS")
+    require(view, "PROCESS")
     if not view.column(_REPLICATING):
         return False
     with view.if_collected():
@@ -293,13 +293,38 @@ def _replication(view: View) -> bool:
     return True
 
 
+_REPLICA_STATUS = (Query(URL, "show replica status"), Query(URL, "show slave status"))
+
+
+@source(RUNNING, _REPLICA_STATUS[0], IfNeeded(_REPLICA_STATUS[1]))
+def stopped_streams(view: View) -> list[str]:
+    """A row has the source's host second. Its first two cells with a yes or a no say whether the threads run."""
+    try:
+        rows = view.rows(_REPLICA_STATUS[0])
+    except Unmeasured as error:
+        if error.reason != Reason.UNREADABLE:
+            raise
+        rows = view.rows(_REPLICA_STATUS[1])  # Before MySQL 8.0.22 and MariaDB 10.5.
+    return [
+        row[1] for row in rows if [cell for cell in row if cell in ("Yes", "No", "Connecting")][:2] != ["Yes", "Yes"]
+    ]
+
+
+@source(RUNNING, _variables_query("have_ssl", "ssl_cert"))
+def _tls(view: View) -> bool:
+    """MySQL 8.4 no longer has have_ssl."""
+    found = _variables(view, "have_ssl", "ssl_cert")
+    return found["have_ssl"] == "YES" if "have_ssl" in found else bool(found["ssl_cert"])
+
+
 _FIELDS = [
-    Ready("version", VERSION, [_version, _installed]),
+    Ready("version", VERSION, [_version, _installed], product="mysql"),
     Ready("port", NUMBER, _both("port", "3306")),
     Ready("max_connections", NUMBER, _both("max_connections", "151")),
     Ready("buffer_pool_size", about(10, "MB"), _both("innodb_buffer_pool_size")),
     Ready("charset", NAME, _both("character_set_server")),
     Ready("timezone", ZONE, [_timezone, Source(CONFIGURED, _FILES, partial(_in_files, name="default_time_zone"))]),
+    Ready("tls", YES_OR_NO, [_tls]),
     Ready("binary_log", YES_OR_NO, _both("log_bin")),
     Ready("binlog_retention", about(10, "days", unlimited=-1), [_binlog_retention, _configured_retention]),
     Ready(

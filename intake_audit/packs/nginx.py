@@ -44,7 +44,7 @@ _REDIRECT = re.compile(r"30[12378] |444|404$|https?://")
 Block = list[Directive]
 
 
-class _Server(NamedTuple):
+class ServerBlock(NamedTuple):
     around: Block  # The http, stream or mail block.
     own: Block
     is_http: bool
@@ -54,7 +54,7 @@ def configs(given: Given) -> Need:
     return [ReadConfig(path, "nginx") for path in ([given["config"]] if "config" in given else _CONFIGS)]
 
 
-def _config_path(view: View) -> str:
+def config_path(view: View) -> str:
     if "config" in view.given:
         return view.given["config"]
     paths = view.files(*(path for path in _CONFIGS if view.shows(path))) or [_CONFIGS[0]]
@@ -64,7 +64,7 @@ def _config_path(view: View) -> str:
 
 
 def _top(view: View) -> Block:
-    top: Block = view.document(_config_path(view), "nginx").top
+    top: Block = view.document(config_path(view), "nginx").top
     return top
 
 
@@ -79,7 +79,7 @@ def _inner(block: Block, name: str) -> list[Directive]:
     return [directive for directive in block if directive.name == name and directive.block is not None]
 
 
-def _names_of(server: _Server) -> list[Placed]:
+def names_of(server: ServerBlock) -> list[Placed]:
     """.shop.example is short for two names."""
     written = [placed(name, value.place) for value in _values(server.own, "server_name") for name in value.split()]
     return [
@@ -87,7 +87,7 @@ def _names_of(server: _Server) -> list[Placed]:
     ]
 
 
-def _named(servers: list[_Server], wanted: str) -> list[_Server]:
+def _named(servers: list[ServerBlock], wanted: str) -> list[ServerBlock]:
     """As nginx chooses: an exact name, then a wildcard, then a pattern."""
     tests: list[Callable[[str], object]] = [
         lambda name: name.lower() == wanted,
@@ -95,7 +95,7 @@ def _named(servers: list[_Server], wanted: str) -> list[_Server]:
         lambda name: name[0] == "~" and _search(name[1:], wanted, re.IGNORECASE),
     ]
     for test in tests:
-        if found := [server for server in servers if any(map(test, _names_of(server)))]:
+        if found := [server for server in servers if any(map(test, names_of(server)))]:
             return found
     raise Lacking(f"No server block is named {wanted}. Check the parameter.")
 
@@ -109,9 +109,9 @@ def _search(pattern: str, text: str, flags: int) -> bool:
         raise unknown("nginx has a pattern here that Python cannot read. Use a config probe.") from None
 
 
-def _servers(view: View, *, every: bool = False) -> list[_Server]:
+def server_blocks(view: View, *, every: bool = False) -> list[ServerBlock]:
     servers = [
-        _Server(outer.block or [], server.block or [], outer.name == "http")
+        ServerBlock(outer.block or [], server.block or [], outer.name == "http")
         for kind in ("http", "stream", "mail")
         for outer in _inner(_top(view), kind)
         for server in _inner(outer.block or [], "server")
@@ -119,10 +119,10 @@ def _servers(view: View, *, every: bool = False) -> list[_Server]:
     return _named(servers, view.given["server"].lower()) if "server" in view.given and not every else servers
 
 
-def _ports_of(server: _Server, view: View) -> Iterator[Placed]:
+def _ports_of(server: ServerBlock, view: View) -> Iterator[Placed]:
     listens = _values(server.own, "listen")
     if not listens and server.is_http:
-        yield default_of("80", _config_path(view), "listen")
+        yield default_of("80", config_path(view), "listen")
     for listen in listens:
         address, *options = listen.split()
         ports = re.search(r"(?:^|:)(\d+)(?:-(\d+))?$", address)
@@ -170,7 +170,7 @@ def _set_below(block: Block, name: str) -> Iterator[list[Placed]]:
         yield from _set_below(location.block or [], name)
 
 
-def _in_server(view: View, server: _Server, name: str) -> Iterator[list[Placed]]:
+def _in_server(view: View, server: ServerBlock, name: str) -> Iterator[list[Placed]]:
     """Each setting that holds somewhere in it. Without a location, `location /` stands for its server."""
     if "location" in view.given:
         blocks = _matching(server.own, view.given["location"])
@@ -181,7 +181,7 @@ def _in_server(view: View, server: _Server, name: str) -> Iterator[list[Placed]]
 
 
 def _agreed(view: View, name: str, settings: Iterable[list[Placed]], default: str | None) -> list[Placed]:
-    unset = [default_of(default, _config_path(view), name)] if default else []
+    unset = [default_of(default, config_path(view), name)] if default else []
     first, *others = [values or unset for values in settings]
     for other in others:
         if meaning_of(name, other) != meaning_of(name, first):
@@ -197,7 +197,7 @@ def _setting(view: View, name: str, default: str | None = None) -> list[Placed]:
     for block in (top, *(events.block or [] for events in _inner(top, "events"))):
         if values := _values(block, name):
             return values
-    servers = [server for server in _servers(view) if server.is_http]
+    servers = [server for server in server_blocks(view) if server.is_http]
     serving = [server for server in servers if not _only_redirects(server.own)] or servers
     settings = [values for server in serving for values in _in_server(view, server, name)]
     settings = settings or [_values(http.block or [], name) for http in _inner(top, "http")]
@@ -206,7 +206,7 @@ def _setting(view: View, name: str, default: str | None = None) -> list[Placed]:
     return _agreed(view, name, settings, default)
 
 
-def _with_tls(servers: list[_Server]) -> list[_Server]:
+def _with_tls(servers: list[ServerBlock]) -> list[ServerBlock]:
     found = [
         server
         for server in servers
@@ -221,12 +221,12 @@ def _with_tls(servers: list[_Server]) -> list[_Server]:
 def certificates(view: View) -> list[str]:
     values = [
         value
-        for server in _with_tls(_servers(view))
+        for server in _with_tls(server_blocks(view))
         for value in _values(server.own, "ssl_certificate") or _values(server.around, "ssl_certificate")
     ]
     if not values or any("$" in value for value in values):
         raise absent('nginx names no one certificate file. Give a "file" or an "address".')
-    paths = list(dict.fromkeys(posixpath.join(posixpath.dirname(_config_path(view)), value) for value in values))
+    paths = list(dict.fromkeys(posixpath.join(posixpath.dirname(config_path(view)), value) for value in values))
     for path in paths:
         view.follow(CERTIFICATES, literal(path))
     return paths
@@ -234,12 +234,12 @@ def certificates(view: View) -> list[str]:
 
 @source(CONFIGURED, configs)
 def _ports(view: View) -> list[Placed]:
-    return [port for server in _servers(view) for port in _ports_of(server, view)]
+    return [port for server in server_blocks(view) for port in _ports_of(server, view)]
 
 
 @source(CONFIGURED, configs)
 def _server_names(view: View) -> list[Placed]:
-    found = [name for server in _servers(view) if server.is_http for name in _names_of(server) if name != "_"]
+    found = [name for server in server_blocks(view) if server.is_http for name in names_of(server) if name != "_"]
     if pattern := next((name for name in found if name[0] == "~" or "$" in name), None):
         raise unknown(f"{pattern.place} serves names by a pattern, so they cannot be listed. Ask which are in use.")
     return found
@@ -247,14 +247,16 @@ def _server_names(view: View) -> list[Placed]:
 
 @source(CONFIGURED, configs)
 def _workers(view: View) -> list[Placed]:
-    return view.setting(_config_path(view), "nginx", "worker_processes", "1")
+    return view.setting(config_path(view), "nginx", "worker_processes", "1")
 
 
 @source(CONFIGURED, configs)
 def _tls_versions(view: View) -> list[Placed]:
     """The version is agreed on before the name is known, so each server on the same port has a say."""
-    ports = {port for server in _with_tls(_servers(view)) for port in _ports_of(server, view)} - {"80"}
-    servers = [one for one in _with_tls(_servers(view, every=True)) if not ports or ports & set(_ports_of(one, view))]
+    ports = {port for server in _with_tls(server_blocks(view)) for port in _ports_of(server, view)} - {"80"}
+    servers = [
+        one for one in _with_tls(server_blocks(view, every=True)) if not ports or ports & set(_ports_of(one, view))
+    ]
     settings = [_values(one.own, "ssl_protocols") or _values(one.around, "ssl_protocols") for one in servers]
     return [
         placed(name, value.place) for value in _agreed(view, "ssl_protocols", settings, None) for name in value.split()

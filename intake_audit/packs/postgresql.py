@@ -42,28 +42,28 @@ _CONFIGS = (
     *("var/lib/pgsql/*/data/postgresql.conf", "var/lib/postgresql/data/postgresql.conf"),
     "var/lib/postgresql/*/data/postgresql.conf",
 )
-_CUSTOMERS = (
+CUSTOMERS = (
     "not datistemplate and datname not in "
     "('postgres', 'rdsadmin', 'azure_maintenance', 'azure_sys', 'cloudsqladmin', 'alloydbadmin', '_dodb', '_aiven')"
 )
-_TO_ENTER = (
-    f"select datname from pg_database where ({_CUSTOMERS} and datallowconn and has_database_privilege(oid, 'connect')) "
+TO_ENTER = (
+    f"select datname from pg_database where ({CUSTOMERS} and datallowconn and has_database_privilege(oid, 'connect')) "
     "or datname = current_database() order by 1"
 )
 # What an extension brought along is not the customer's own.
-_OWN = (
+OWN = (
     "n.nspname !~ '^pg_' and n.nspname <> 'information_schema' and not exists "
     "(select from pg_depend d where d.objid = o.oid and d.classid = '{}'::regclass and d.deptype = 'e')"
 )
 _TABLES = (
     "select count(*), array_to_string((array_agg(o.relname::text order by o.relname))[1:8], ', ') "
     "from pg_class o join pg_namespace n on n.oid = o.relnamespace "
-    f"where o.relkind in ('r', 'p') and not o.relispartition and {_OWN.format('pg_class')}"
+    f"where o.relkind in ('r', 'p') and not o.relispartition and {OWN.format('pg_class')}"
 )
 _NO_KEY = f"{_TABLES} and not exists (select from pg_index i where i.indrelid = o.oid and i.indisprimary)"
 _ROUTINES = (
     "select count(*), array_to_string((array_agg(o.proname::text order by o.proname))[1:8], ', ') "
-    f"from pg_proc o join pg_namespace n on n.oid = o.pronamespace where {_OWN.format('pg_proc')} "
+    f"from pg_proc o join pg_namespace n on n.oid = o.pronamespace where {OWN.format('pg_proc')} "
     # CREATE TYPE makes a range's constructors itself.
     "and not exists (select from pg_depend d where d.objid = o.oid and d.classid = 'pg_proc'::regclass "
     "and d.deptype = 'i')"
@@ -89,7 +89,7 @@ def _asked(sql: str, about_what: str, convert: Callable[[str], object] = str, in
 
 
 def _counted(sql: str, about_what: str, in_format_1: str | None = None) -> Source:
-    query = Query(URL, sql, in_each=_TO_ENTER, about=about_what, in_format_1=in_format_1)
+    query = Query(URL, sql, in_each=TO_ENTER, about=about_what, in_format_1=in_format_1)
 
     def count(view: View) -> int:
         rows = view.rows(query)
@@ -239,16 +239,32 @@ def _replication(view: View) -> bool:
     return False
 
 
+_RECEIVING = Query(
+    URL,
+    "select 'standby', (select count(*) from pg_stat_wal_receiver) from pg_settings where pg_is_in_recovery() "
+    # One that only restores archived files has no stream. Who may not see the setting gets no row for it.
+    "and name = 'max_connections' and coalesce((select setting from pg_settings where name = 'primary_conninfo'), '?') "
+    "<> '' union all select subname, (select count(pid) from pg_stat_subscription t where t.subid = s.oid) "
+    "from pg_subscription s where subenabled",
+    about="pg_stat_wal_receiver and pg_stat_subscription",
+)
+
+
+@source(RUNNING, _RECEIVING)
+def stopped_streams(view: View) -> list[str]:
+    return [name for name, streams in view.rows(_RECEIVING) if streams == "0"]
+
+
 _TABLESPACES = _asked("select spcname from pg_tablespace where spcname !~ '^pg_' order by 1", "pg_tablespace")
 _VERSION = _asked("show server_version", "server_version", lambda version: version.partition(" ")[0])
-_DATABASES = _asked(f"select datname from pg_database where {_CUSTOMERS} order by 1", "pg_database")
+_DATABASES = _asked(f"select datname from pg_database where {CUSTOMERS} order by 1", "pg_database")
 _CHARSET = _asked(
-    f"select distinct pg_encoding_to_char(encoding) from pg_database where {_CUSTOMERS} "
-    f"or (datname = current_database() and not exists (select from pg_database where {_CUSTOMERS}))",
+    f"select distinct pg_encoding_to_char(encoding) from pg_database where {CUSTOMERS} "
+    f"or (datname = current_database() and not exists (select from pg_database where {CUSTOMERS}))",
     "pg_database.encoding",
 )
 _SIZE = _asked(
-    f"select sum(pg_database_size(oid)) from pg_database where {_CUSTOMERS} or datname = 'postgres'",
+    f"select sum(pg_database_size(oid)) from pg_database where {CUSTOMERS} or datname = 'postgres'",
     "pg_database_size",
     Bytes,
 )
@@ -260,12 +276,13 @@ _USERS = _asked(
 _EXTENSIONS = _asked("select extname from pg_extension where extname <> 'plpgsql' order by 1", "pg_extension")
 _NAME = Parameter(r"[A-Za-z_][\w.]*", "statement_timeout", required=True)
 _FIELDS = [
-    Ready("version", VERSION, [_VERSION, _installed]),
+    Ready("version", VERSION, [_VERSION, _installed], product="postgresql"),
     Ready("port", NUMBER, _both("port", "5432")),
     Ready("max_connections", NUMBER, _both("max_connections", "100")),
     Ready("shared_buffers", about(10, "MB"), _both("shared_buffers")),
     Ready("timezone", ZONE, _both("timezone", "GMT")),
     Ready("archiving", YES_OR_NO, _both("archive_mode", "off")),
+    Ready("tls", YES_OR_NO, _both("ssl", "off")),
     Ready("charset", NAME, [_CHARSET]),
     Ready("databases", NAMES, [_DATABASES], adds_up=of_all),
     Ready("extensions", NAMES, [_EXTENSIONS]),

@@ -73,6 +73,7 @@ def _web_server_version(view: View) -> list[Placed]:
     servers = _web_server.read(view.aside())
     if len(servers) > 1:
         raise unknown(f"{' and '.join(servers)} are installed. Use software_version, with the name that is meant.")
+    view.product = servers[0]
     return versions_of(view, servers[0])
 
 

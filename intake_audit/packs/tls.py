@@ -29,15 +29,15 @@ from intake_audit.ready.view import View, absent, unknown, unreadable
 _VERSIONS = ("1.0", "1.1", "1.2", "1.3")
 
 
-def _certificate_needs(given: Given) -> Need:
+def certificate_needs(given: Given) -> Need:
     return given.get("file") or (() if "address" in given else (nginx.configs(given), nginx.CERTIFICATES))
 
 
-def _served_needs(given: Given) -> Need:
+def served_needs(given: Given) -> Need:
     return Handshake(given["address"]) if "address" in given else ()
 
 
-def _parsed(content: bytes, place: object) -> Any:
+def parsed(content: bytes, place: object) -> Any:
     """The server's own certificate is the first of its chain."""
     try:
         from cryptography import x509
@@ -49,7 +49,7 @@ def _parsed(content: bytes, place: object) -> Any:
         raise unreadable(place, "a certificate") from None
 
 
-def _served(view: View) -> Any:
+def served(view: View) -> Any:
     if "address" not in view.given:
         raise NotAsked(Reason.NOT_FOUND, 'No "address" is given, so no server was asked.')
     request = Handshake(view.given["address"])
@@ -57,16 +57,16 @@ def _served(view: View) -> Any:
     certificate = view.ask(request).certificate
     if not certificate:
         raise Unmeasured(Reason.UNREACHABLE, f"{request.address} did not finish a TLS handshake. Check the port.")
-    return _parsed(certificate, request.address)
+    return parsed(certificate, request.address)
 
 
-def _stored(view: View) -> Any:
+def stored(view: View) -> Any:
     if "address" in view.given and "file" not in view.given:
         raise NotAsked(Reason.NOT_FOUND, 'No "file" is given.')
     paths = [view.given["file"]] if "file" in view.given else nginx.certificates(view.aside())
     if len({found.real if (found := view.find(path)) else path for path in paths}) > 1:
         raise unknown(f'nginx has several certificates: {listed(paths, 3)}. Name one as "file".')
-    return _parsed(view.content(paths[0]), paths[0])
+    return parsed(view.content(paths[0]), paths[0])
 
 
 def _expiry(view: View, certificate: Any) -> date:
@@ -76,7 +76,16 @@ def _expiry(view: View, certificate: Any) -> date:
     return end.date()
 
 
-def _names(_view: View, certificate: Any) -> list[str]:
+def subject_names(certificate: Any) -> list[str]:
+    """Its common name first, which many certificates lack."""
+    from cryptography import x509
+
+    return [name.value for name in certificate.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)] or _names(
+        certificate
+    )
+
+
+def _names(certificate: Any) -> list[str]:
     from cryptography import x509
 
     try:
@@ -88,8 +97,8 @@ def _names(_view: View, certificate: Any) -> list[str]:
 
 def _of_certificate(part: Callable[[View, Any], Any]) -> list[Source]:
     return [
-        Source(RUNNING, _served_needs, lambda view: part(view, _served(view))),
-        Source(CONFIGURED, _certificate_needs, lambda view: part(view, _stored(view))),
+        Source(RUNNING, served_needs, lambda view: part(view, served(view))),
+        Source(CONFIGURED, certificate_needs, lambda view: part(view, stored(view))),
     ]
 
 
@@ -113,7 +122,14 @@ _ADDRESS = Parameter(r"(?:https://)?(?:\w[\w.-]*|\[[\da-fA-F:]+\])(?::\d{1,5})?/
 _EITHER = {"file": PATH._replace(example="/etc/ssl/shop.pem"), "address": _ADDRESS}
 _FIELDS = [
     Ready("expiry", DATE, _of_certificate(_expiry), _EITHER, adds_up=min),
-    Ready("names", NAMES, _of_certificate(_names), _EITHER, identifies=True, adds_up=of_all),
+    Ready(
+        "names",
+        NAMES,
+        _of_certificate(lambda _view, certificate: _names(certificate)),
+        _EITHER,
+        identifies=True,
+        adds_up=of_all,
+    ),
     Ready(
         "versions",
         NAMES,

@@ -15,7 +15,8 @@ from intake_audit.ready.outside import BrokenPack, cause_of, load_pack, offered_
 
 OWN_PACKS = (
     *("linux", "service", "software", "logs", "backup", "tls"),
-    *("sshd", "nginx", "php", "redis", "postgresql", "mysql", "database"),
+    *("sshd", "nginx", "apache", "web", "php", "java", "tomcat", "redis", "postgresql", "mysql", "database"),
+    *("load", "app"),
 )
 
 
@@ -103,11 +104,12 @@ def names_of(name: str, given: Mapping[str, str]) -> Names:
     neighbours = [_with_shared(other) for other in words.get("beside", "").split()]
     product = given.get("name", "").lower()
     spellings = words.get("products", {}).get(product, "").replace("|", " ")
+    optional = words.get("optional", "")
     return Names(
         known=_known(words),
         broader=_table(words, "broader"),
         unclear=_table(words, "unclear"),
-        optional=words.get("optional", "").split(),
+        optional=optional.split() if isinstance(optional, str) else optional,
         subject=" ".join([words.get("subject", ""), product, spellings]),
         asked=re.sub(r"\(.*?\)", "", " ".join([name, words["en"], words["ko"], *given.values()])),
         beside=[one for other in neighbours for one in (*_known(other), *_table(other, "broader"))],
@@ -117,6 +119,9 @@ def names_of(name: str, given: Mapping[str, str]) -> Names:
         in_version=words.get("in_version"),
         called=words.get("called", "").split(),
         others_called=[word for other in neighbours for word in other.get("called", "").split()],
+        like=words.get("like"),
+        at_least=words.get("at_least", False),
+        is_peak=words.get("is_peak", False),
     )
 
 

@@ -81,6 +81,7 @@ class Ready:
     identifies: bool = False  # The fact is host names, addresses or user names, which `sos clean` replaces.
     adds_up: AddingUp | None = None  # How the facts of several sites make one, such as `min` or `of_all`.
     is_about_every_machine: bool = False
+    product: str | None = None  # What a version is that of.
     takes_any_parameter: bool = False
 
 

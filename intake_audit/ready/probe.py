@@ -13,9 +13,16 @@ from intake_audit.model.places import At, Place
 from intake_audit.model.readings import Basis
 from intake_audit.model.records import Json
 from intake_audit.model.requests import Handshake, Query, Request
-from intake_audit.ready.declaration import NO_LIMIT, RUNNING, Ready, Source
+from intake_audit.ready.declaration import NO_LIMIT, RUNNING, VERSION, Ready, Source
 from intake_audit.ready.needs import Declared, Given
 from intake_audit.ready.view import View, unreadable
+
+
+def read_source(source: Source, view: View, place: Place) -> Any:
+    try:
+        return source.read(view)
+    except (ValueError, IndexError, ZeroDivisionError):  # A file of the kernel's, or a reply, in an unknown form.
+        raise unreadable((view.places or [place])[-1], "this") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +30,7 @@ class SourceProbe(Probe):
     ready: Ready
     source: Source
     given: Given
+    per: str | None = None
 
     def requests(self) -> list[Request[Any]]:
         return self.source.requests(self.given)
@@ -35,16 +43,17 @@ class SourceProbe(Probe):
 
     def interpret(self, replies: Replies) -> Found:
         view = View(replies, self.given, Declared(self.source.needs, self.given))
-        try:
-            result = self.source.read(view)
-        except (ValueError, IndexError, ZeroDivisionError):  # A file of the kernel's, or a reply, in an unknown form.
-            raise unreadable((view.places or [self.place()])[-1], "this") from None
+        view.per = self.per or self.ready.compared.get("per")
+        result = read_source(self.source, view, self.place())
         values = result if isinstance(result, list) else [result]
         by_default = values and all(isinstance(value, Placed) and value.place.kind == At.DEFAULT for value in values)
         if self.ready.compared.get("unlimited") == 0:  # The rule may have another number for it.
             values = [NO_LIMIT if re.fullmatch("0+[A-Za-z]*", str(value)) else value for value in values]
         basis = Basis.DEFAULT if by_default else None
-        return Found([values], view.places, view.overridden, basis, view.notes, view.release)
+        product = (
+            (view.product or self.given.get("name") or self.ready.product) if self.ready.compared == VERSION else None
+        )
+        return Found([values], view.places, view.overridden, basis, view.notes, view.release, product)
 
     def identifies(self) -> bool:
         return self.ready.identifies

@@ -63,10 +63,12 @@ class View:
         self.given = given
         self.whole_machine = replies.site.whole_machine
         self.is_partial = replies.site.is_partial
+        self.per: str | None = None  # The period that the rule wants a rate in.
         self.container = replies.site.container
         self.places: list[Place] = []
         self.notes: list[Place] = []
         self.overridden: list[Placed] = []
+        self.product: str | None = None  # What the fact is the version of, where that is not the pack's subject.
         self.release: str | None = None  # The version of the product that the fact names.
 
     @property

@@ -1,5 +1,6 @@
 """The Markdown report and the page for the customer meeting. No verdict is decided here."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 
@@ -7,8 +8,10 @@ from markupsafe import Markup
 
 from intake_audit import __version__
 from intake_audit.language.words import words_for
+from intake_audit.model.items import ItemKind
 from intake_audit.model.messages import listed
 from intake_audit.model.readings import Basis
+from intake_audit.model.records import Audit
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
 from intake_audit.reports.grid import grid_of
 from intake_audit.reports.letter import Letter, roster_sentences
@@ -24,9 +27,10 @@ _MOST_SERVERS = 50
 _MISMATCHES_FIRST = {MISMATCH: 0, UNANSWERED: 1, UNVERIFIABLE: 2, IN_RANGE: 3, EXACT: 4}
 
 
-def headline(summary: Mapping[str, int], lang: str) -> str:
+def headline(summary: Mapping[str, int], lang: str, noted: int = 0) -> str:
+    """Answers that are only noted are not among the fields that are still open."""
     words = words_for(lang)["headline"]
-    total = summary["fields"]
+    total = summary["fields"] - noted
     agree = summary[EXACT] + summary[IN_RANGE]
     differ = summary[MISMATCH]
     if not agree + differ:
@@ -43,8 +47,42 @@ def _by_section(rows: list[ReportRow]) -> dict[str, list[ReportRow]]:
     for row in rows:
         sections.setdefault(row.check.rule.section or "", []).append(row)
     for own in sections.values():
-        own.sort(key=lambda row: _MISMATCHES_FIRST[row.verdict])
+        own.sort(key=lambda row: (row.check.is_noted, _MISMATCHES_FIRST[row.verdict]))
     return dict(sorted(sections.items(), key=lambda item: not item[0]))
+
+
+def why_it_fails(audit: Audit) -> list[tuple[str, str]]:
+    """For the top of the page: each cause, with the id of its section."""
+    words = words_for(audit.lang)["failure"]
+    failing = [check for check in audit.checks if check.rule.name in audit.failing]
+    counts = Counter(
+        "mismatch" if one.verdict == MISMATCH else "probe_failed" if one.probe_failed else "other" for one in failing
+    )
+    counts["risk"] = len(audit.risks.high) if audit.risks and "risk" in audit.fail_on else 0
+    counts["ledger"] = len(audit.ledger or ())
+    sections = {
+        "mismatch": "questions",
+        "probe_failed": "faults",
+        "other": "fields",
+        "risk": "risks",
+        "ledger": "ledger",
+    }
+    causes = [(words[cause].format(counts[cause]), section) for cause, section in sections.items() if counts[cause]]
+    return (causes or [(words["nothing"], "fields")]) if audit.failure else []
+
+
+def _discovery(outcome: Outcome) -> dict[str, object]:
+    audit = outcome.audit
+    if audit.discovered is None or audit.risks is None:
+        return {"found": None, "turnover": []}
+    from intake_audit.reports.discovery import discovery_values, item_label
+
+    moved = [
+        (key, item, f"{item.name} ({item.detail})" if item.kind == ItemKind.JOB else item_label(item))
+        for key, items in (outcome.turnover._asdict() if outcome.turnover else {}).items()
+        for item in items
+    ]
+    return {"found": discovery_values(audit.discovered, audit.risks, audit.origin, audit.lang), "turnover": moved}
 
 
 def _faults(rows: list[ReportRow]) -> list[tuple[ReportRow, str]]:
@@ -83,12 +121,12 @@ def render_reports(outcome: Outcome, rows: list[ReportRow], letter: Letter) -> d
         "origin": audit.origin,
         "when": when,
         "verdicts": VERDICTS,
-        "headline": headline(audit.summary, lang),
+        "headline": headline(audit.summary, lang, sum(check.is_noted for check in audit.checks)),
         "rows": rows,
         "sections": _by_section(rows),
         "site": site_name(audit),
         "letter": letter,
-        "owners": list(dict.fromkeys(question.rows[0].check.rule.owner for question in letter.questions)),
+        "owners": list(dict.fromkeys(question.owner for question in letter.questions)),
         "faults": _faults(rows),
         "grid": grid if grid and grid.labels else None,
         "unread": [site for site in audit.origin.sites if site.trouble],
@@ -97,6 +135,10 @@ def render_reports(outcome: Outcome, rows: list[ReportRow], letter: Letter) -> d
         "changes": [change_row(change, lang) for change in drift_first(outcome.changes) if not change.is_small],
         "small_changes": [change_row(change, lang) for change in outcome.changes if change.is_small],
         "waivers": [(waiver.field, waiver.state, waiver_text(waiver, lang)) for waiver in audit.waivers],
+        "failure": why_it_fails(audit),
+        "insisting": [row for row in rows if row.stands and row.verdict == MISMATCH],
+        "noted": [row for row in rows if row.check.is_noted],
+        **_discovery(outcome),
         "anchor": anchor,
         "configured": any(row.basis and row.check.measured.basis == Basis.CONFIGURED for row in rows),
         "strips": {name: strip(letters) for name, letters in outcome.history.verdicts.items() if len(letters) > 1},

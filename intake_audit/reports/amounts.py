@@ -6,6 +6,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from intake_audit.language.spellings import as_makers_spell
 from intake_audit.language.words import words_for
 from intake_audit.model.records import Json
 from intake_audit.reconcile import describe, is_number, is_unlimited, range_ends
@@ -16,6 +17,8 @@ _SIZES: dict[str, Amount] = {name: unit.size for name, unit in UNITS.items()}
 _SIZES |= {"months": PERIODS["month"], "years": PERIODS["year"]}
 _EVERYDAY = {SIZE: ("TB", "GB", "MB", "KB", "bytes"), DURATION: ("days", "hours", "minutes", "seconds", "ms")}
 _CALENDAR = ("weeks", "months", "years")
+# From this many, a person would use the next unit: 40 days, and not 960 hours.
+_TOO_MANY = {"seconds": 601, "minutes": 181, "hours": 73}
 _FEWEST_DIGITS = 3
 _TURNED = {True: False, False: True, "yes": "no", "no": "yes"}
 
@@ -46,6 +49,16 @@ def _rounded(amount: Fraction, digits: int) -> Decimal:
     return context.divide(amount.numerator, amount.denominator).normalize(context)
 
 
+def _has_known_names(rule: Mapping[str, Json]) -> bool:
+    """The name of a product is spelt as its maker does. A host or a database that is called "oracle" is not."""
+    ready = (rule.get("probe") or {}).get("ready")
+    if not ready or rule.get("type") != "name":
+        return False
+    from intake_audit.ready.catalogue import find, words_of_field
+
+    return ready == "linux_locale" or bool(find(ready) and words_of_field(ready).keys() & {"names", "names_of"})
+
+
 class Amounts:
     def __init__(self, rule: Mapping[str, Json], lang: str, values: list[Json], used: str | None = None) -> None:
         """`values` are those that a reader will compare, and `used` is the customer's unit."""
@@ -55,6 +68,7 @@ class Amounts:
         self._unit = rule["unit"] if str(rule.get("unit")) in UNITS else None
         dimension = SIZE if used in _EVERYDAY[SIZE] else DURATION
         self._used = used if self._unit and UNITS[self._unit].dimension == dimension else None
+        self._has_known_names = _has_known_names(rule)
         self._digits = _FEWEST_DIGITS
         numbers = set(_numbers_in(values))
         if not self._unit and all(isinstance(number, int) for number in numbers):
@@ -74,9 +88,9 @@ class Amounts:
                 return self._used
         elif self._used:
             least = Fraction(1, 10) if self._used in _EVERYDAY[SIZE] else 1
-            if least <= size / _SIZES[self._used] < 100_000:
+            if least <= size / _SIZES[self._used] < _TOO_MANY.get(self._used, 100_000):
                 return self._used
-        if not size or 1 <= size / _SIZES[self._unit] < 2000:
+        if not size or 1 <= size / _SIZES[self._unit] < _TOO_MANY.get(self._unit, 2000):
             return str(self._unit)
         everyday = _EVERYDAY[UNITS[self._unit].dimension]
         return next((name for name in everyday if size >= _SIZES[name]), everyday[-1])
@@ -131,7 +145,7 @@ class Amounts:
         if self._rule.get("negated") and isinstance(value, bool | str):
             value = _TURNED.get(value, value)
         if isinstance(value, str) and value.strip() and not (value == "none" and self._rule.get("kind") == "set"):
-            return value
+            return as_makers_spell(value) if self._has_known_names else value
         if isinstance(value, list) and value:
             return ", ".join([member if member == "none" else self.say(member) for member in value])
         ends = (value, value) if is_number(value) else range_ends(value)

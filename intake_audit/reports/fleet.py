@@ -8,11 +8,14 @@ from urllib.parse import quote
 from intake_audit import __version__
 from intake_audit.files.listings import FORMAT
 from intake_audit.language.words import words_for
+from intake_audit.model.records import LedgerFinding
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, VERDICTS, to_json
-from intake_audit.reports import PAGE
+from intake_audit.reports import PAGE, why_it_fails
 from intake_audit.reports.grid import Grid, GridCell, GridSite
+from intake_audit.reports.letter import own_question
 from intake_audit.reports.outcome import Outcome
 from intake_audit.reports.rendering import render
+from intake_audit.reports.rows import some_of
 
 
 class SiteResult(NamedTuple):
@@ -23,27 +26,37 @@ class SiteResult(NamedTuple):
     cells: Mapping[str, GridCell] = {}
     changes: int = 0
     notes: Sequence[str] = ()
+    causes: Sequence[tuple[str, str]] = ()  # Of its failure, each with the id of its section.
+    ledger: Sequence[LedgerFinding] | None = None
 
 
 def result_of(name: str, outcome: Outcome) -> SiteResult:
     audit = outcome.audit
     cells = {
-        check.rule.rule_name: GridCell(check.verdict, check.finding["fact"], check.rule, check.measured.release)
+        check.rule.rule_name: GridCell(check.verdict, check.finding["fact"], check.rule, check.measured)
         for check in audit.checks
     }
-    return SiteResult(name, audit.summary, None, audit.failure, cells, len(outcome.changes), outcome.notes)
+    changes = len(outcome.changes) + sum(map(len, outcome.turnover or ()))
+    return SiteResult(
+        name, audit.summary, None, audit.failure, cells, changes, outcome.notes, why_it_fails(audit), audit.ledger
+    )
 
 
-def _label(field: str, sites: Sequence[SiteResult]) -> str:
-    """The question, where every site asks it alike."""
-    asked = {(site.cells[field].rule.question, site.cells[field].rule.negated) for site in sites if field in site.cells}
-    return (len(asked) == 1 and asked.pop()[0]) or field
+def _label(field: str, sites: Sequence[SiteResult], lang: str) -> str:
+    """The question, where every site asks it alike. Without one, a ready probe has its own."""
+    rules = [site.cells[field].rule for site in sites if field in site.cells]
+    is_alike = len({(rule.question, rule.negated) for rule in rules}) == 1
+    return (is_alike and rules[0].question) or (own_question(rules[0], lang) if rules[0].names else field)
+
+
+def _is_judged(summary: Mapping[str, int]) -> bool:
+    return bool(summary[EXACT] + summary[IN_RANGE] + summary[MISMATCH])
 
 
 def render_fleet(sites: Sequence[SiteResult], lang: str, title: str | None) -> dict[str, bytes]:
     summaries = [site.summary for site in sites if site.summary]
-    judged = [summary for summary in summaries if summary[EXACT] + summary[IN_RANGE] + summary[MISMATCH]]
-    labels = {field: _label(field, sites) for field in sorted({field for site in sites for field in site.cells})}
+    judged = [summary for summary in summaries if _is_judged(summary)]
+    labels = {field: _label(field, sites, lang) for field in sorted({field for site in sites for field in site.cells})}
     shown = {
         site.name: GridSite(site.name, site.cells, page=f"./{quote(site.name)}/{PAGE}", trouble=site.error)
         for site in sites
@@ -62,7 +75,9 @@ def render_fleet(sites: Sequence[SiteResult], lang: str, title: str | None) -> d
         totals={verdict: sum(summary[verdict] for summary in summaries) for verdict in VERDICTS},
         differing=sum(summary[MISMATCH] > 0 for summary in judged),
         unread=[site for site in sites if not site.summary],
-        unjudged=len(summaries) - len(judged),
+        unjudged=some_of([site.name for site in sites if site.summary and not _is_judged(site.summary)], 5, lang),
+        failing=[site for site in sites if site.causes],
+        findings=next((site.ledger for site in sites if site.ledger is not None), None),
         differences=sorted(grid.differences, key=lambda item: item[1].usual is None),
     )
     document = {

@@ -7,11 +7,12 @@ from dataclasses import replace
 from statistics import median_low
 from typing import NamedTuple
 
+from intake_audit.model.readings import Reading
 from intake_audit.model.records import Audit, Json, Rule
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, VERDICTS, is_number, judge
 from intake_audit.reports.amounts import Amounts
 from intake_audit.reports.letter import headings_of
-from intake_audit.reports.rows import anchor, with_release
+from intake_audit.reports.rows import anchor, with_subject
 from intake_audit.runs.changes import comparable
 
 _MOST_ACROSS = 6  # With more sites than this, each is a row.
@@ -21,7 +22,7 @@ class GridCell(NamedTuple):
     verdict: str
     fact: Json
     rule: Rule
-    release: str | None = None
+    reading: Reading
 
 
 class GridSite(NamedTuple):
@@ -80,7 +81,7 @@ def _worded(cells: Mapping[str, GridCell], lang: str) -> dict[str, str]:
     negated = {"negated": all(cell.rule.negated for cell in cells.values())}
     rules = {_measure_of(cell): cell.rule for cell in cells.values()}
     amounts = {measure: Amounts({**rule.written, **negated}, lang, facts) for measure, rule in rules.items()}
-    return {name: with_release(amounts[_measure_of(cell)].say(cell.fact), cell.release) for name, cell in cells.items()}
+    return {name: with_subject(amounts[_measure_of(cell)].say(cell.fact), cell.reading) for name, cell in cells.items()}
 
 
 def _meanings(cells: Mapping[str, GridCell]) -> dict[str, object]:
@@ -91,7 +92,9 @@ def _meanings(cells: Mapping[str, GridCell]) -> dict[str, object]:
         usual = median_low(facts.values())
         is_usual = {fact: judge(rule.written, usual, fact) in (EXACT, IN_RANGE) for fact in set(facts.values())}
         facts = {name: usual if is_usual[fact] else fact for name, fact in facts.items()}
-    return {name: (comparable(fact, as_set=rule.kind == "set"), cells[name].release) for name, fact in facts.items()}
+    return {
+        name: (comparable(fact, as_set=rule.kind == "set"), cells[name].reading.release) for name, fact in facts.items()
+    }
 
 
 def _difference(cells: Mapping[str, GridCell], texts: Mapping[str, str]) -> Difference | None:
@@ -120,7 +123,7 @@ def grid_of(audit: Audit) -> Grid:
         rule = check.rule
         for one in [replace(check.measured, site=rule.site)] if rule.site else check.measured.by_site:
             if one.site in cells and (rule.has_probe or one.fact is not None) and not check.is_moot:
-                cells[one.site][rule.rule_name] = GridCell(check.verdict, one.fact, rule, one.release)
+                cells[one.site][rule.rule_name] = GridCell(check.verdict, one.fact, rule, one)
     sites = []
     for origin in audit.origin.sites:
         role = audit.roster.roles.get(origin.name, "")

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from enum import IntEnum
 from typing import NamedTuple
 
 from intake_audit.language.words import Words, words_for
 from intake_audit.model.errors import Reason
 from intake_audit.model.messages import printable
-from intake_audit.model.records import Audit, Rule
+from intake_audit.model.records import Audit, Reply, Rule
 from intake_audit.model.secrets import MASK
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, is_number
+from intake_audit.reports.risks import risk_lines
 from intake_audit.reports.rows import ReportRow, site_name, some_of
 
 LETTER = "questions.txt"
@@ -18,18 +21,39 @@ _LONGEST_VALUE = 300
 _MOST_MEMBERS = 15
 _MOST_LINES = 12
 _MOST_SERVERS = 10
+_MOST_RISKS = 8
+_MOST_THINGS = 6
+_LONGEST_THING = 70
+_MOST_BLANKS = 5
+
+
+class Group(IntEnum):
+    """The letter's order. The first three are numbered questions."""
+
+    DIFFERS = 1
+    AWAITS_A_RESTART = 2
+    TO_CONFIRM = 3
+    BLANK_AND_MEASURED = 4
+    BLANK = 5
 
 
 class Question(NamedTuple):
-    rows: list[ReportRow]  # One for each site that it concerns.
+    rows: list[ReportRow]  # One for each site and field that it concerns. The question about discovery has none.
     heading: str
-    text: str  # With several sites, it has a line for each.
+    text: str  # With several rows, it has a line for each.
+
+    @property
+    def owner(self) -> str | None:
+        return self.rows[0].check.rule.owner if self.rows else None
 
 
 class Letter(NamedTuple):
     opening: str
     questions: list[Question]
     closing: str
+    folded: list[Question]  # The blanks, which have no number, and are rows of the workbook too.
+    openings: dict[int, str]  # For an owner's copy, by its number of questions.
+    notes: list[str]  # The closing's paragraphs about them.
 
     def text(self) -> bytes:
         """The page's script puts the same text together."""
@@ -75,8 +99,12 @@ def _ours(row: ReportRow, words: Words) -> str:
                 _one_line(row.fact), _one_line(row.configured)
             )
         )
-    if (row.only_answer or row.only_fact) and len(row.only_fact) < len(fact):
-        extra = words["also_found"].format(_members(row.only_fact, words)) if row.only_fact else ""
+    if row.only_answer or (row.only_fact and len(row.only_fact) < len(fact)):
+        extra = (
+            words["also_found" if len(row.only_fact) < len(fact) else "found"].format(_members(row.only_fact, words))
+            if row.only_fact
+            else ""
+        )
         missed = words["not_found"].format(_members(row.only_answer, words)) if row.only_answer else ""
         return f"{extra} {missed}".strip()
     if row.only_fact:
@@ -93,6 +121,8 @@ def _request(row: ReportRow) -> str:
         return "which_site"
     if row.configured:
         return "which_stays"
+    if row.verdict == MISMATCH and row.check.reply == Reply.ANSWER_IS_RIGHT:
+        return "where_else"
     if row.verdict == MISMATCH:
         return "which_list" if row.check.rule.kind == "set" else "which"
     if row.verdict != UNANSWERED:
@@ -102,17 +132,29 @@ def _request(row: ReportRow) -> str:
     return "one_value" if is_unclear else "who"
 
 
-def _is_open(row: ReportRow) -> bool:
-    if row.check.is_moot or (row.fault and not row.by_site):
-        return False
-    if row.waiver or (row.check.rule.asks_for_secret and row.typed == MASK):
-        return False
+def _group_of(row: ReportRow) -> Group | None:
+    """None where the customer need not hear of it."""
+    check = row.check
+    is_blank = check.reason == Reason.NO_ANSWER
+    if check.is_moot or check.is_noted or row.waiver or (check.rule.asks_for_secret and row.typed == MASK):
+        return None
+    if row.fault and not row.by_site:  # That is for the engineer, unless the site simply does not show it.
+        return Group.BLANK if is_blank and check.measured.lacks_subject else None
+    if row.verdict == MISMATCH:
+        return None if row.promise else Group.DIFFERS
+    if row.configured:
+        return None if check.reply else Group.AWAITS_A_RESTART
     if row.verdict in (EXACT, IN_RANGE):
-        return bool(row.configured) and not row.check.reply
-    return not (row.promise and row.verdict == MISMATCH)
+        return None
+    if is_blank:
+        return Group.BLANK_AND_MEASURED if row.fact or row.by_site else Group.BLANK
+    if row.by_site:
+        return Group.DIFFERS
+    is_beyond_what_shows = check.measured.reason == Reason.NOT_COMPARABLE
+    return None if is_beyond_what_shows or check.reply == Reply.ANSWER_IS_RIGHT else Group.TO_CONFIRM
 
 
-def _own_question(rule: Rule, lang: str) -> str:
+def own_question(rule: Rule, lang: str) -> str:
     """For one of several rules that share a question, such as "CPU / RAM"."""
     if not rule.names:
         return rule.rule_name.replace("_", " ")
@@ -121,40 +163,54 @@ def _own_question(rule: Rule, lang: str) -> str:
     return str(words_of_field(rule.written["probe"]["ready"])[lang])
 
 
-def headings_of(rules: Sequence[Rule], lang: str) -> dict[str, str]:
-    """By the rule's name, its question. A label such as "Version" needs its section."""
+def headings_of(rules: Sequence[Rule], lang: str, *, apart: bool = True) -> dict[str, str]:
+    """By the rule's name, its question. A label such as "Version" needs its section.
+
+    With `apart`, the rules that share a question each add their own.
+    """
     rules = list({rule.rule_name: rule for rule in rules}.values())
     in_section = Counter((rule.question, rule.section) for rule in rules)
     sections = Counter(question for question, _ in in_section)
     headings = {}
     for rule in rules:
-        heading = rule.question or rule.rule_name
+        probe = rule.written.get("probe") or {}
+        is_called_by_its_probe = probe.get("ready") == rule.rule_name and "with" not in probe
+        heading = rule.question or (own_question(rule, lang) if is_called_by_its_probe else rule.rule_name)
         is_label = "?" not in heading and not rule.site and (rule.section or "").casefold() not in heading.casefold()
         if rule.question and rule.section and (sections[rule.question] > 1 or is_label):
             heading = f"{rule.section if sections[rule.question] > 1 else rule.section.rpartition(' / ')[2]}: {heading}"
-        if rule.question and in_section[rule.question, rule.section] > 1:
-            heading = f"{heading} – {_own_question(rule, lang)}"
+        if apart and rule.question and in_section[rule.question, rule.section] > 1:
+            heading = f"{heading} – {own_question(rule, lang)}"
         headings[rule.rule_name] = printable(" ".join(heading.split()))
     return headings
 
 
 def _statement(row: ReportRow, words: Words) -> str:
     noted = row.comment and words["noted"].format(_one_line(row.check.comments[-1]))
-    return " ".join(filter(None, [_theirs(row, words), noted, _ours(row, words)]))
+    insists = words["insists"] if row.check.reply == Reply.ANSWER_IS_RIGHT else ""
+    return " ".join(filter(None, [_theirs(row, words), insists, noted, _ours(row, words)]))
 
 
 def text_for(row: ReportRow, words: Words) -> str:
     return _statement(row, words) + ("\n" if row.by_site else " ") + str(words[_request(row)])
 
 
-def _text_by_site(rows: list[ReportRow], words: Words, lang: str) -> str:
+def _text_of(rows: list[ReportRow], words: Words, lang: str) -> str:
     """Sites of which the same is said share a line. What is asked of them all stands once, at the end."""
-    requests = {_request(row) for row in rows}
-    sites: dict[str, list[str]] = {}
+    if len(rows) == 1 and not rows[0].site:
+        return text_for(rows[0], words)
+    requests = list(dict.fromkeys(map(_request, rows)))
+    by_site: dict[str, list[ReportRow]] = {}
     for row in rows:
-        sites.setdefault(_statement(row, words) if len(requests) == 1 else text_for(row, words), []).append(row.site)
-    lines = [f"{some_of(names, _MOST_SERVERS, lang)}: {text}" for text, names in sites.items()]
-    return "\n".join([*_at_most(lines, words), *(words[request] for request in requests if len(requests) == 1)])
+        by_site.setdefault(row.site, []).append(row)
+    sites: dict[str, list[str]] = {}
+    for site, own in by_site.items():
+        # Of "Ubuntu 20.04" as the system and its version, the second says all that the first does.
+        said = dict.fromkeys([_statement(own[0], words), *(_ours(row, words) for row in own[1:])])
+        text = " ".join(one for one in said if not any(one != other and one[:-1] in other for other in said))
+        sites.setdefault(f"{text} {words[_request(own[0])]}" if requests[1:] else text, []).append(site)
+    lines = [f"{some_of(names, _MOST_SERVERS, lang)}: {text}" if any(names) else text for text, names in sites.items()]
+    return "\n".join([*_at_most(lines, words), *([] if requests[1:] else [words[requests[0]]])])
 
 
 def roster_sentences(audit: Audit, words: Words, most: int) -> list[str]:
@@ -171,22 +227,105 @@ def _system(audit: Audit, words: Words) -> str:
     return str(words["host"].format(printable(site_name(audit))) if is_a_host else words["system"])
 
 
+def _opening(audit: Audit, asked: int, words: Words) -> str:
+    held = audit.summary[EXACT] + audit.summary[IN_RANGE]
+    checked = held + audit.summary[MISMATCH]
+    form = "none_checked" if not checked else "all_held" if held == checked else "compared"
+    compared = words[form].format(
+        system=_system(audit, words), day=audit.origin.measured_at[:10], held=held, checked=checked
+    )
+    paragraphs = [
+        printable(audit.title or ""),
+        words["greeting"],
+        f"{compared} {words['asking'][min(asked, 2)].format(asked)}",
+    ]
+    if audit.risks and audit.risks.high:
+        risks = [text for _, text in risk_lines(audit.risks.high, audit.lang, with_sites=len(audit.origin.sites) > 1)]
+        more = [words["more_risks"].format(len(risks) - _MOST_RISKS)] if risks[_MOST_RISKS:] else []
+        paragraphs.append("\n- ".join([words["risks"], *risks[:_MOST_RISKS], *more]))
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _about_discovery(audit: Audit, words: Words) -> list[Question]:
+    if audit.discovered is None:
+        return []
+    from intake_audit.reports.discovery import by_kind, worth_asking
+
+    items = [replace(item, name=_one_line(item.name)[:_LONGEST_THING]) for item in worth_asking(audit.discovered)]
+    kinds = by_kind(items, audit.lang, with_sites=len(audit.origin.sites) > 1, most=_MOST_THINGS)
+    lines = []
+    for kind, things in kinds.items():
+        text = printable("; ".join(things[:_MOST_THINGS]))
+        lines.append(
+            f"{kind}: {words['more'].format(text, len(things) - _MOST_THINGS) if things[_MOST_THINGS:] else text}"
+        )
+    return (
+        [Question([], words["unmentioned"], "\n".join([words["we_also_found"], *lines, words["in_use"]]))]
+        if lines
+        else []
+    )
+
+
+def _measured_values(rows: list[ReportRow], lang: str) -> str:
+    sites: dict[str, list[str]] = {}
+    for row in rows:
+        for names, fact in row.by_site or [(row.site, row.fact)]:
+            sites.setdefault(_one_line(fact), []).append(names)
+    values = [f"{fact} ({some_of(names, 4, lang)})" if any(names) else fact for fact, names in sites.items()]
+    # "Debian 12.7" may be both the system and its version.
+    return "; ".join(
+        [one for one in values if not any(one != other and one in other for other in values)][:_MOST_THINGS]
+    )
+
+
+def _about_blanks(measured: list[Question], blank: list[Question], words: Words, lang: str) -> list[str]:
+    paragraphs = []
+    if measured:
+        lines = [
+            f"{one.heading}{'' if one.heading.endswith((':', '?')) else ':'} {_measured_values(one.rows, lang)}"
+            for one in measured
+        ]
+        paragraphs.append("\n- ".join([words["planned"], *_at_most(lines, words)]))
+    if blank:
+        named = ", ".join(f'"{_one_line(one.heading)}"' for one in blank[:_MOST_BLANKS])
+        paragraphs.append(
+            words["only_you_more" if blank[_MOST_BLANKS:] else "only_you"].format(named, len(blank) - _MOST_BLANKS)
+        )
+    return paragraphs
+
+
+def _by_group(rows: Sequence[ReportRow], words: Words, lang: str) -> dict[Group, list[Question]]:
+    """A question is asked once, in the first group that one of its rows belongs to. Its blanks stay with the blanks."""
+    headings = headings_of([row.check.rule for row in rows], lang, apart=False)
+    by_question: dict[tuple[str, Group], list[tuple[Group, ReportRow]]] = {}
+    for row in sorted(rows, key=lambda row: _PRIORITIES.index(row.check.rule.priority)):
+        if group := _group_of(row):
+            key = (headings[row.check.rule.rule_name], max(group, Group.TO_CONFIRM))
+            by_question.setdefault(key, []).append((group, row))
+    groups: dict[Group, list[Question]] = {group: [] for group in Group}
+    for (heading, _), members in by_question.items():
+        own = [row for _, row in members]
+        groups[min(group for group, _ in members)].append(Question(own, heading, _text_of(own, words, lang)))
+    return groups
+
+
 def letter_of(audit: Audit, rows: Sequence[ReportRow]) -> Letter:
     """`rows` are in the rules' order."""
     words = words_for(audit.lang)["letter"]
-    headings = headings_of([row.check.rule for row in rows], audit.lang)
-    by_rule: dict[str, list[ReportRow]] = {}
-    for row in sorted(filter(_is_open, rows), key=lambda row: _PRIORITIES.index(row.check.rule.priority)):
-        by_rule.setdefault(row.check.rule.rule_name, []).append(row)
-    questions = [
-        Question(own, headings[name], _text_by_site(own, words, audit.lang) if own[0].site else text_for(own[0], words))
-        for name, own in by_rule.items()
-    ]
-    day = audit.origin.measured_at[:10]
-    compared = words["compared"][min(len(questions), 2)].format(system=_system(audit, words), day=day)
-    opening = [printable(audit.title or ""), words["greeting"], compared]
+    groups = _by_group(rows, words, audit.lang)
+    measured, blank = groups.pop(Group.BLANK_AND_MEASURED), groups.pop(Group.BLANK)
+    questions = [*(question for own in groups.values() for question in own), *_about_discovery(audit, words)]
+    notes = _about_blanks(measured, blank, words, audit.lang)
     unread = [site.name for site in audit.origin.sites if site.trouble]
     servers = [words["unread"].format(some_of(unread, _MOST_SERVERS, audit.lang))] if unread else []
     servers += roster_sentences(audit, words, _MOST_SERVERS)
-    closing = [" ".join(servers), words["how_to_reply"] if questions else "", words["thanks"]]
-    return Letter("\n\n".join(filter(None, opening)), questions, "\n\n".join(filter(None, closing)))
+    closing = [*notes, " ".join(servers), words["how_to_reply"] if questions or notes else "", words["thanks"]]
+    by_owner = Counter(question.owner for question in questions if question.owner)
+    return Letter(
+        opening=_opening(audit, len(questions), words),
+        questions=questions,
+        closing="\n\n".join(filter(None, closing)),
+        folded=measured + blank,
+        openings={count: _opening(audit, count, words) for count in set(by_owner.values())},
+        notes=notes,
+    )

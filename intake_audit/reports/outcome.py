@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from intake_audit.model.records import Audit, Origin
 from intake_audit.runs.changes import Change
+from intake_audit.runs.discovered import Turnover
 from intake_audit.runs.history import History
 
 
@@ -15,3 +16,4 @@ class Outcome(NamedTuple):
     history: History
     written: list[Path]
     notes: list[str]
+    turnover: Turnover | None = None

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import NamedTuple
 from urllib.parse import quote
 
+from intake_audit.language.spellings import as_makers_spell
 from intake_audit.language.wording import loosely
 from intake_audit.language.words import words_for
 from intake_audit.model.errors import Reason
@@ -62,6 +63,7 @@ class ReportRow:
     waiver: str
     promise: str
     confirmed: str
+    stands: str  # The customer replied that the answer is right.
     comment: str
     observed: bool
     only_answer: list[str]
@@ -98,7 +100,7 @@ def _found(check: Check, amounts: Amounts, lang: str) -> str:
     found = as_typed(measured.found)
     is_the_fact = found in (as_typed(fact), f"{fact} {check.rule.unit}") or _UNROUNDED.fullmatch(found)
     if not measured.spread:
-        return "" if is_the_fact or found == amounts.say(fact) else found
+        return "" if is_the_fact or found.lower() == amounts.say(fact).lower() else found
     step, values, least, greatest = measured.spread
     words = words_for(lang)["spread"]
     rule = {**check.rule.written, "per": None}
@@ -164,14 +166,21 @@ def _at(reading: Reading, fields_site: str | None, lang: str) -> str:
     return f"{reading.site}: {place}" if reading.site and not fields_site else place
 
 
-def with_release(fact: str, release: str | None) -> str:
-    return f"{fact} {release.removesuffix('-MariaDB')}" if fact and release else fact
+def with_subject(fact: str, reading: Reading) -> str:
+    """A product with its version, and a version with its product: "Debian 12.7" either way."""
+    if fact and reading.product:
+        product = "mariadb" if "MariaDB" in fact else reading.product
+        return f"{as_makers_spell(product)} {fact.removesuffix('-MariaDB')}"
+    if fact and reading.release:
+        return f"{fact} {reading.release.removesuffix('-MariaDB')}"
+    is_as_found = isinstance(reading.found, str) and fact.islower() and reading.found.lower() == fact
+    return str(reading.found) if is_as_found else fact
 
 
 def _by_site(measured: Measured, amounts: Amounts, lang: str) -> list[tuple[str, str]]:
     sites: dict[str, list[str]] = {}
     for one in measured.by_site if measured.sites_differ else ():
-        sites.setdefault(with_release(amounts.say(one.fact), one.release), []).append(one.site or "")
+        sites.setdefault(with_subject(amounts.say(one.fact), one), []).append(one.site or "")
     return [(some_of(names, 10, lang), fact) for fact, names in sites.items()]
 
 
@@ -184,15 +193,16 @@ def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
     otherwise = measured.configured_otherwise
     typed = as_typed(check.typed.value) if check.typed else ""
     answer = amounts.say(finding["answer"])
-    fact = with_release(amounts.say(finding["fact"]), measured.release)
+    fact = with_subject(amounts.say(finding["fact"]), measured)
     is_confirmed = bool(check.typed and check.typed.is_confirmed)
     is_quote = bool(check.typed and isinstance(check.typed.value, str) and not is_confirmed)
     if answer and not is_quote and (is_confirmed or not isinstance(finding["answer"], list | str)):
         typed = answer  # A JSON number or range reads better with its unit.
-    reason, detail = _explained(check.reason, check.detail, lang)
+    reason, detail = ("", "") if check.is_noted else _explained(check.reason, check.detail, lang)
     only_answer, only_fact = _lone_members(check)
     place = _short(in_words(measured.places, words["places"]), audit)
     waiver = audit.waived.get(rule.name)
+    stands_by_it = check.reply == Reply.ANSWER_IS_RIGHT and check.verdict not in (EXACT, IN_RANGE)
     is_promised = check.reply == Reply.WILL_CHANGE and (check.verdict not in (EXACT, IN_RANGE) or otherwise)
     return ReportRow(
         check=check,
@@ -221,6 +231,7 @@ def row_of(check: Check, audit: Audit, lang: str) -> ReportRow:
         waiver=waiver_text(waiver, lang) if waiver else "",
         promise=words["replies"]["promised"] if is_promised else "",
         confirmed=words["replies"]["confirmed"] if is_confirmed else "",
+        stands=words["replies"]["insists" if check.verdict == MISMATCH else "stands"] if stands_by_it else "",
         comment="; ".join(check.comments),
         observed=bool(fact) and measured.basis == Basis.OBSERVED,
         only_answer=list(map(amounts.say, only_answer)),
@@ -241,7 +252,8 @@ def _lone_members(check: Check) -> tuple[list[Json], list[Json]]:
         return [], []
     answer = [] if check.finding["answer"] == "none" else check.finding["answer"]
     fact = check.finding["fact"]
-    return only_in(answer, fact), only_in(fact, answer)
+    is_a_lower_bound = check.rule.names and check.rule.names.at_least
+    return [] if is_a_lower_bound else only_in(answer, fact), only_in(fact, answer)
 
 
 def _band(check: Check, amounts: Amounts) -> Band | None:
@@ -310,7 +322,9 @@ def change_row(change: Change, lang: str) -> ChangeRow:
         (cause, labels[cause], _moved(change, cause, old, new, lang) if old and new else "") for cause in change.causes
     ]
     before, after = (field.finding["verdict"] if field else "" for field in (old, new))
-    label = (new and new.rule.get("question")) or change.field.removesuffix(f"@{change.site}")
+    rule = (new or old or Field({}, {}, {})).rule
+    label = rule.get("question") or change.field.removesuffix(f"@{change.site}")
+    label = f"{rule['section']}: {label}" if rule.get("section") else label
     return ChangeRow(
         change.field, f"{change.site}: {label}" if change.site else label, change.site, causes, before, after
     )

@@ -9,13 +9,16 @@ from typing import NamedTuple
 
 from intake_audit.language.widths import columns_of
 from intake_audit.language.words import words_for
+from intake_audit.model.items import Discovered, Risks
 from intake_audit.model.messages import listed, printable
 from intake_audit.model.records import Audit, Check, Measurement, Origin
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
 from intake_audit.reports.letter import roster_sentences
 from intake_audit.reports.outcome import Outcome
+from intake_audit.reports.risks import risk_lines
 from intake_audit.reports.rows import amounts_of, change_row, drift_first, row_of, waiver_text, when
 from intake_audit.runs.changes import Change
+from intake_audit.runs.discovered import Turnover
 from intake_audit.values.scalars import as_typed
 
 MOST_ROWS = 50
@@ -98,7 +101,7 @@ def change_lines(changes: list[Change], most: int | None = None, whole_in: str =
 
 def _attention(audit: Audit, width: int) -> Iterator[Line]:
     order = list(_COLOURS)
-    checks = [check for check in audit.checks if check.verdict in order and not check.is_moot]
+    checks = [check for check in audit.checks if check.verdict in order and not check.is_moot and not check.is_noted]
     checks.sort(key=lambda check: order.index(check.verdict))
     rows = [row_of(check, audit, "en") for check in checks[:MOST_ROWS]]
     cells = [["FIELD", "VERDICT", "ANSWER", "MEASURED", "PLACE OR REASON"]]
@@ -136,12 +139,39 @@ def _unread(origin: Origin) -> Iterator[Line]:
         yield Line(printable(f"Of {len(origin.sites):,} sites, these could not be read: {listed(names, 20)}"), "red")
 
 
+def _risk_lines(risks: Risks, origin: Origin) -> Iterator[Line]:
+    yield from [Line("Risks:", "bold")] if risks.found else []
+    for risk, text in risk_lines(risks.found, "en", with_sites=len(origin.sites) > 1)[:MOST_ROWS]:
+        yield Line(f"  {risk.severity:6}  {text}", "red" if risk.severity == "high" else "yellow")
+
+
+def turnover_lines(turnover: Turnover | None) -> Iterator[Line]:
+    for key, items in turnover._asdict().items() if turnover else ():
+        for item in items[:MOST_ROWS]:
+            yield Line(printable(f"  {key}: {item.kind} {item.name} {item.detail}".rstrip() + f", on {item.site}"))
+
+
+def discovery_lines(found: Discovered, risks: Risks, origin: Origin, width: int) -> Iterator[Line]:
+    from intake_audit.reports.discovery import by_kind, unseen_lines
+
+    for site in (origin.sites or [origin])[:MOST_ROWS]:
+        yield Line(printable(site.name), "bold")
+        kinds = by_kind((item for item in found.listed if item.site == site.name), "en", with_sites=False)
+        yield from _faults([(kind, listed(things, 20)) for kind, things in kinds.items()], width)
+    if unseen := unseen_lines(found.unseen, "en"):
+        yield Line("Could not be seen:", "bold")
+        yield from _faults(unseen, width)
+    yield from _risk_lines(risks, origin)
+
+
 def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
     audit = outcome.audit
     if audit.title:
         yield Line(printable(audit.title), "bold")
     yield from (Line(printable(f"warning: {note}"), "yellow") for note in outcome.notes)
     yield from (Line(printable(text), "yellow") for text in roster_sentences(audit, words_for("en")["estate"], 10))
+    if audit.risks:
+        yield from _risk_lines(audit.risks, audit.origin)
     if faults := [(check.rule.name, check.measured.detail) for check in audit.checks if check.probe_failed]:
         yield Line("Probes that failed, to look at before anyone asks the customer:", "bold")
         yield from _faults(faults, width)
@@ -151,17 +181,17 @@ def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
     for row in pending[:MOST_ROWS]:
         yield Line(printable(f"  {row.name}: runs with {row.fact}; {row.configured_at} says {row.configured}"))
     if outcome.since:
-        changed = f"{len(outcome.changes):,} changed" if outcome.changes else "Nothing changed"
-        yield Line(
-            f"{changed} since {printable(when(outcome.since.measured_at))}{':' if outcome.changes else '.'}", "bold"
-        )
+        count = len(outcome.changes) + sum(map(len, outcome.turnover or ()))
+        changed = f"{count:,} changed" if count else "Nothing changed"
+        yield Line(f"{changed} since {printable(when(outcome.since.measured_at))}{':' if count else '.'}", "bold")
         yield from change_lines(outcome.changes, MOST_ROWS)
+        yield from turnover_lines(outcome.turnover)
     for waiver in audit.waivers:
         text = f"Waiver for {waiver.field}: {waiver_text(waiver, 'en')}"
         yield Line(printable(text), "" if waiver.state == "active" else "yellow")
-    for code, places in (audit.ledger or {}).items():
-        if places:
-            yield Line(f"Ledger: {code} at {listed(places, 10)}", "red")
+    for code in dict.fromkeys(finding.code for finding in audit.ledger or ()):
+        places = (finding.at for finding in audit.ledger or () if finding.code == code)
+        yield Line(f"Ledger: {code} at {listed(places, 10)}", "red")
     if outcome.notes or faults or pending or outcome.since or audit.waivers or audit.ledger:
         yield Line()
     yield from _attention(audit, width)
@@ -175,6 +205,8 @@ def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
         f"{total:,} field{'s' * (total != 1)}: {counts}",
         "green" if matched == total > 0 else "bold",
     )
+    if noted := sum(check.is_noted for check in audit.checks):
+        yield Line(f"Of these, {noted:,} are only noted: nothing measures them, and the letter does not ask.")
     if audit.failure:
         yield Line(f"The run fails: {audit.failure}.", "red")
     questions = [path for path in outcome.written if path.stem.startswith("questions") and path.suffix != ".json"]

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from intake_audit.answers.replies import offer
+from intake_audit.answers.replies import UNMENTIONED, offer
 from intake_audit.files.delimited import write_rows
 from intake_audit.language.words import Words, words_for
 from intake_audit.measure.inquiry import sites_named
+from intake_audit.model.errors import Reason
 from intake_audit.model.records import Audit, Reply, Rule
 from intake_audit.reconcile import VERDICTS
 from intake_audit.reports.amounts import unit_used_in
@@ -86,7 +87,12 @@ def follow_up(audit: Audit, letter: Letter) -> Worksheet:
     words = words_for(audit.lang)["workbook"]
     replies = words_for(audit.lang)["replies"]
     hosts = {site.name: site.host_names for site in audit.origin.sites}
-    asked = [(number, one.heading, row) for number, one in enumerate(letter.questions, 1) for row in one.rows]
+    headings = headings_of([check.rule for check in audit.checks], audit.lang)
+    numbered = [
+        *((str(number), one) for number, one in enumerate(letter.questions, 1)),
+        *(("", one) for one in letter.folded),
+    ]
+    asked = [(number, headings[row.check.rule.rule_name], row) for number, one in numbered for row in one.rows]
     rows: list[list[str]] = []
     choices: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for index, (number, heading, row) in enumerate(asked):
@@ -95,12 +101,22 @@ def follow_up(audit: Audit, letter: Letter) -> Worksheet:
         # An age that the customer accepted would be another one at the next run.
         offered = "" if fact is None or rule.moves else offer(fact, rule)
         offered = offered if len(offered) <= CELL_LIMIT else ""
-        if row.fact:
-            choices[tuple(replies[reply] for reply in Reply if offered or reply != Reply.USE_MEASURED)].append(index)
+        is_offered = {
+            Reply.USE_MEASURED: offered,
+            Reply.WILL_CHANGE: row.fact,
+            Reply.ANSWER_IS_RIGHT: row.check.reason != Reason.NO_ANSWER,
+        }
+        if own := tuple(replies[reply] for reply in Reply if is_offered[reply]):
+            choices[own].append(index)
         # The first row names every host, so that the workbook is known also in a run of the sites that it spares.
         made_for = " ".join(hosts[row.site] if index and row.site in hosts else audit.origin.host_names)
         text = text_for(row, words_for(audit.lang)["letter"])
-        rows.append([str(number), heading, row.site, text, "", "", "", rule.owner or "", rule.name, made_for, offered])
+        rows.append([number, heading, row.site, text, "", "", "", rule.owner or "", rule.name, made_for, offered])
+    for number, one in numbered:
+        if not one.rows:
+            rows.append(
+                [number, one.heading, "", one.text, "", "", "", "", UNMENTIONED, " ".join(audit.origin.host_names), ""]
+            )
     headers = words["columns"]
     columns = [
         Column(headers["number"], 6, "quiet"),
@@ -148,7 +164,7 @@ def results(audit: Audit, rows: Sequence[ReportRow], headline: str) -> Worksheet
                 verdicts[row.verdict],
                 row.place,
             ),
-            " ".join(filter(None, [row.waiver, row.promise, row.confirmed, row.comment])),
+            " ".join(filter(None, [row.waiver, row.promise, row.confirmed, row.stands, row.comment])),
             row.fault or (row.reason and f"{row.reason}: {row.detail}"),
             *(row.check.rule.owner or "", row.name),
         ]

@@ -9,7 +9,7 @@ from intake_audit.measure.inquiry import EVERY_SITE, Inquiry
 from intake_audit.model.errors import BadInput
 from intake_audit.model.records import Json, Names, Rule
 from intake_audit.model.secrets import asks_for_secret, mask_json
-from intake_audit.model.shapes import STRING, TEXT, TEXT_MAP, Shape, key_mistakes, one_of, shape
+from intake_audit.model.shapes import BOOLEAN, STRING, TEXT, TEXT_MAP, Shape, key_mistakes, list_of, one_of, shape
 from intake_audit.reconcile import KINDS, is_number
 from intake_audit.rules.probes import parse_stages, probe_mistakes, ready_in
 from intake_audit.values.scalars import TYPES, lower_name
@@ -50,9 +50,9 @@ RULE_KEYS = {
     "question": STRING.or_null().about("What the questionnaire asks"),
     "section": STRING.or_null().about("The heading that it is asked under"),
     "priority": one_of(("high", "low")).or_null().about("Whether its question comes before the others, or after"),
-    "negated": shape({"type": "boolean"}, lambda value: isinstance(value, bool), "true or false")
-    .or_null()
-    .about("The question asks the opposite of what is measured, so its yes means no"),
+    "negated": BOOLEAN.or_null().about("The question asks the opposite of what is measured, so its yes means no"),
+    "ask": BOOLEAN.or_null().about("False where the letter need not ask how to check its answer"),
+    "suggested": list_of(TEXT, "ready probes").or_null().about("Ready probes that may fit, for `intake-audit review`"),
     "owner": STRING.or_null().about("Whom it asks"),
 }
 
@@ -65,6 +65,19 @@ class Rules(NamedTuple):
     @property
     def fields(self) -> list[Rule]:
         return [inquiry.rule for inquiry in self.inquiries]
+
+    @property
+    def discovers(self) -> bool:
+        return bool(self.document.get("discover"))
+
+    @property
+    def finders(self) -> list[Inquiry]:
+        """Those of discovery, where the file asks for it."""
+        if not self.discovers:
+            return []
+        from intake_audit.discovery.finders import finders_for
+
+        return finders_for(self.fields)
 
     @property
     def name_sites(self) -> bool:
@@ -87,7 +100,7 @@ def _completed(entry: dict[str, Json]) -> dict[str, Json]:
     if not ready or entry["kind"] == "version":
         return entry
     own_type = _type_of(entry | {"aliases": None})
-    supplied = ["unit", "unlimited"] if own_type in (None, "number") else []
+    supplied = ["unit", "per", "unlimited"] if own_type in (None, "number") else []
     supplied += [] if own_type else ["type"]
     filled = {key: ready.compared[key] for key in supplied if key in ready.compared and entry.get(key) is None}
     if not own_type and ready.compared["kind"] == "tolerance":
@@ -143,7 +156,7 @@ def _inquiry(entry: dict[str, Json], masked: dict[str, Json]) -> Inquiry:
     aliases = {lower_name(other): lower_name(name) for other, name in entry.get("aliases", {}).items()}
     if names:
         aliases = {**names.known, **{other: names.known.get(name, name) for other, name in aliases.items()}}
-    stages = tuple(parse_stages(entry.get("probe")))
+    stages = tuple(parse_stages(entry.get("probe"), entry.get("per")))
     is_free_text = not names and entry["kind"] in ("exact", "set") and _type_of(entry) in (None, "text", "name")
     rule = Rule(
         name=masked["name"],
@@ -162,6 +175,7 @@ def _inquiry(entry: dict[str, Json], masked: dict[str, Json]) -> Inquiry:
         priority=entry.get("priority"),
         negated=bool(entry.get("negated")),
         owner=masked.get("owner"),
+        ask=entry.get("ask") is not False,
         asks_for_secret=is_free_text and asks_for_secret(entry.get("question") or entry["name"]),
         moves=any(probe.moves() for stage in stages for probe in stage),
         identifies=any(probe.identifies() for stage in stages for probe in stage),
@@ -182,4 +196,7 @@ def parse_rules(document: dict[str, Json], path: object) -> Rules:
 def load_rules(path: Path) -> Rules:
     if not path.exists():
         raise BadInput(f"{path}: there is no such file; name one with --rules, or start one with `intake-audit init`")
-    return parse_rules(load_listing(path, "fields"), path)
+    document = load_listing(path, "fields", "discover")
+    if not isinstance(document.get("discover", False), bool):
+        raise BadInput(f'{path}: top level: "discover" must be true or false')
+    return parse_rules(document, path)

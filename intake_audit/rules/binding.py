@@ -4,6 +4,7 @@ An uncertain question gets no probe, because a wrong probe gives a false verdict
 """
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
@@ -73,6 +74,8 @@ def _suits(wording: Wording, words: Words, asked: _Asked) -> bool:
         return False
     if (asked.path and not own.get("path")) or holds(words, wording.not_with):
         return False
+    if _is_a_ratio(words) and not (own.get("is_a_ratio") or "per" in all_fields()[wording.field].compared):
+        return False
     asked_unit = unit_named(asked.unit or "")
     if unit and not asked_unit and cover(words, [_COUNTABLE], phrases("$filler|$count")):
         return False
@@ -105,7 +108,7 @@ def _is_a_ratio(words: Words) -> bool:
 
 def _bind_part(text: str, asked: _Asked) -> Binding | None:
     words = words_in(text)
-    if not vocabulary().issuperset(words) or _is_a_ratio(words):
+    if not vocabulary().issuperset(words):
         return None
     weighed = [
         (weight, wording)
@@ -202,7 +205,8 @@ def _with_engine(binding: Binding, section: str | None) -> Binding:
 
 
 def bind(question: str, section: str | None) -> list[Binding]:
-    return [_with_engine(binding, section) for binding in _bind_question(question, section)]
+    bindings = _bind_question(unicodedata.normalize("NFKC", question), section)
+    return [_with_engine(binding, section) for binding in bindings]
 
 
 def _bind_question(question: str, section: str | None) -> list[Binding]:

@@ -63,22 +63,22 @@ def ready_in(written: Json) -> "Ready | None":
     return catalogue.find(written["ready"])
 
 
-def _parse_stage(written: Json) -> tuple[Probe, ...]:
+def _parse_stage(written: Json, per: str | None = None) -> tuple[Probe, ...]:
     keys = {key: value for key, value in written.items() if key != "fallback" and not key.startswith("x-")}
     keys["then"] = tuple(map(parse_step, keys.get("then", ())))
     keys["timeout"] = float(keys.get("timeout", DEFAULT_SECONDS))
     if ready := ready_in(written):
         from intake_audit.ready.probe import SourceProbe
 
-        keys |= {"ready": ready, "given": keys.pop("with", {})}
+        keys |= {"ready": ready, "given": keys.pop("with", {}), "per": per}
         return tuple(SourceProbe(source=source, **keys) for source in ready.sources)
     return (next(kind for name, kind in PROBES.items() if name in written)(**keys),)
 
 
-def parse_stages(written: Json) -> Iterator[tuple[Probe, ...]]:
+def parse_stages(written: Json, per: str | None = None) -> Iterator[tuple[Probe, ...]]:
     """A probe that has no mistakes, and then its fallbacks."""
     while written:
-        yield _parse_stage(written)
+        yield _parse_stage(written, per)
         written = written.get("fallback")
 
 

@@ -40,6 +40,7 @@ def rules_schema() -> dict[str, Json]:
         "properties": {
             "$schema": {"type": "string"},
             "format": {"const": FORMAT},
+            "discover": {"type": "boolean", "description": "Also list what runs and what it talks to, and the risks"},
             "fields": {"type": "array", "items": object_schema(RULE_KEYS) | tolerance},
         },
         "required": ["fields"],

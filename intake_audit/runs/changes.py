@@ -8,6 +8,7 @@ from intake_audit.model.errors import Reason
 from intake_audit.model.records import Json
 from intake_audit.model.secrets import mask_json
 from intake_audit.reconcile import IN_RANGE, identity, judge
+from intake_audit.runs.discovered import Turnover, item_entry
 from intake_audit.runs.kept import Field
 from intake_audit.values.reading import as_number
 
@@ -133,7 +134,7 @@ def compare(old: Mapping[str, Field], new: Mapping[str, Field]) -> list[Change]:
     return changes
 
 
-def changes_document(changes: list[Change]) -> dict[str, Json]:
+def changes_document(changes: list[Change], items: Turnover | None) -> dict[str, Json]:
     def side(field: Field | None) -> Json:
         return field and {key: field.finding[key] for key in ("answer", "fact", "verdict")}
 
@@ -142,4 +143,5 @@ def changes_document(changes: list[Change]) -> dict[str, Json]:
         | ({"site": c.site} if c.site else {})
         for c in changes
     ]
-    return {"format": FORMAT, "changes": entries}
+    moved = {key: list(map(item_entry, own)) for key, own in items._asdict().items()} if items else {}
+    return {"format": FORMAT, "changes": entries, **moved}

@@ -13,6 +13,7 @@ from intake_audit.model.places import At, Place
 from intake_audit.model.readings import Basis, Measured, Overridden, Reading, Spread
 from intake_audit.model.records import Check, Json, Measurement, Origin, Rule
 from intake_audit.model.secrets import mask_json
+from intake_audit.runs.discovered import load_discovered
 from intake_audit.values.reading import in_rules_unit, read_fact
 from intake_audit.values.scalars import as_typed
 
@@ -34,7 +35,7 @@ def _reading_entry(reading: Reading) -> dict[str, Json]:
         "reason": reading.reason,
         "detail": reading.detail,
         **({"site": reading.site} if reading.site else {}),
-        **({"release": reading.release} if reading.release else {}),
+        **{key: value for key in ("release", "product") if (value := getattr(reading, key))},
     }
 
 
@@ -50,7 +51,9 @@ def fact_entry(measured: Measured, unit: str | None) -> dict[str, Json]:
         "basis": measured.basis,
         "readings": list(map(_reading_entry, measured.readings)),
     }
-    entry |= {key: value for key in ("site", "release", "lacks_subject") if (value := getattr(measured, key))}
+    entry |= {
+        key: value for key in ("site", "release", "product", "lacks_subject") if (value := getattr(measured, key))
+    }
     if measured.by_site:
         entry["by_site"] = list(map(_reading_entry, measured.by_site))
     if spread := measured.spread:
@@ -76,6 +79,7 @@ def _reading_in(entry: Mapping[str, Json]) -> Reading:
         reason=None if reason in (Reason.NO_ANSWER, Reason.UNCLEAR_ANSWER, Reason.NOT_COMPARABLE) else reason,
         detail=entry.get(prefix + "detail"),
         release=entry.get("release"),
+        product=entry.get("product"),
         lacks_subject=entry.get("lacks_subject") is True,
         site=entry.get("site"),
     )
@@ -124,6 +128,7 @@ def evidence_document(
         "site": origin.site,
         "site_keys": origin.site_keys,
         "sample": origin.sample,
+        **({"name": origin.name} if origin.name else {}),
         **({"host": origin.host} if origin.host else {}),
         **({"host_names": origin.host_names} if origin.host_names else {}),
         "measured_at": origin.measured_at,
@@ -165,7 +170,8 @@ def _is_entry(entry: Json) -> bool:
     return (
         isinstance(entry, dict)
         and all(
-            isinstance(entry.get(key), str | None) for key in ("found_at", "detail", "fact_detail", "release", "site")
+            isinstance(entry.get(key), str | None)
+            for key in ("found_at", "detail", "fact_detail", "release", "product", "site")
         )
         and all(entry.get(key) in _REASONS for key in ("reason", "fact_reason") if entry.get(key))
         and _are_readings(entry.get("readings", []), {"fact"})
@@ -250,4 +256,4 @@ def read_measured_folder(folder: Path, rules: Sequence[Rule]) -> Measurement:
     known = evidence.get("sha256")
     edited = isinstance(known, dict) and known.get("facts.json") != fingerprint(facts_path.read_bytes())
     warning = f"{facts_path}: was changed after it was measured, so the places in {path} may not hold"
-    return Measurement(origin, fields, (warning,) if edited else ())
+    return Measurement(origin, fields, (warning,) if edited else (), load_discovered(folder))

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from intake_audit.files.listings import load_json
 from intake_audit.model.errors import BadInput
+from intake_audit.model.items import Discovered
 from intake_audit.model.records import Audit, Json, Origin
 from intake_audit.reconcile import VERDICTS
+from intake_audit.runs.discovered import load_discovered
 from intake_audit.runs.evidence import check_entry, entries_of, origin_of
 
 RUN_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d{6}\.\d{6}Z")
@@ -38,6 +40,7 @@ class KeptRun:
     folder: Path
     origin: Origin
     fields: Mapping[str, Field]
+    discovered: Discovered | None
 
 
 def fields_of(audit: Audit) -> dict[str, Field]:
@@ -61,9 +64,8 @@ def load_run(folder: Path) -> KeptRun:
     whole = all({"answer", "fact"} <= f.keys() and f.get("verdict") in VERDICTS for f in findings.values())
     if not whole or not findings.keys() == rules.keys() == entries.keys():
         raise BadInput(f"{folder}: its report.json, rules.json and evidence.json do not belong together")
-    return KeptRun(
-        folder, origin, {name: Field(finding, rules[name], entries[name]) for name, finding in findings.items()}
-    )
+    fields = {name: Field(finding, rules[name], entries[name]) for name, finding in findings.items()}
+    return KeptRun(folder, origin, fields, load_discovered(folder))
 
 
 def evidence_head(folder: Path) -> dict[str, Json]:

@@ -57,6 +57,8 @@ def _named(text: str, rule: Rule) -> str:
     name = lower_name(text)
     if name in rule.aliases or name in names.broader or name in names.unclear:
         return name
+    if names.like == "host":
+        name = re.sub(r"^\w+://|/.*", "", name)
     if names.form and re.fullmatch(names.form, name):
         return name
     if names.form and not names.known:
@@ -79,6 +81,8 @@ def _plain(value: Json, rule: Rule, fact: Json) -> Json:
         value = "no" if truth else "yes"
     if not rule.names or not isinstance(value, str) or isinstance(value, Dated) or means_no_answer(value):
         return read_answer(value, rule)
+    if rule.kind == "set" and "yes" in rule.names.broader and PLAIN_YES_OR_NO.get(fold(value)) is False:
+        return "none"
     if rule.kind == "set" and rule.type == "name" and not means_nothing(value):
         measured = set(fact) if isinstance(fact, list) else ()
         members = split_members(value, rule)

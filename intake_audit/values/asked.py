@@ -1,6 +1,7 @@
 """The unit that a question gives its answer, as "RAM (GB)" and "How many days …?" do."""
 
 import re
+import unicodedata
 
 from intake_audit.values.tokens import unit_named
 
@@ -18,7 +19,10 @@ _FORMS = [
 
 
 def unit_in_question(question: str) -> str | None:
-    words = {found["unit"] for form in _FORMS for found in form.finditer(question[:500].replace("며칠", "몇 일"))}
+    text = unicodedata.normalize("NFKC", question[:500]).replace(
+        "며칠", "몇 일"
+    )  # Korean keyboards give wide brackets.
+    words = {found["unit"] for form in _FORMS for found in form.finditer(text)}
     # "Connections (min)" asks for a minimum.
     units = {unit_named(word): word for word in words if word.lower() != "min" and unit_named(word)}
     return next(iter(units.values())) if len(units) == 1 else None

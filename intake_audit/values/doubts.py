@@ -34,10 +34,17 @@ def _is_prose(text: str, rule: Rule, fact: Json) -> bool:
     return is_free_text and len(words) > len(str(fact).split()) and any(w.isalpha() and w.islower() for w in words[1:])
 
 
+def _names_another_period(typed: Typed, answer: Json) -> bool:
+    """Then the answer's own number was converted to the rule's period."""
+    return re.sub(r"\D", "", str(typed.value)) != re.sub(r"\D", "", str(answer))
+
+
 def require_sure_mismatch(typed: Typed, answer: Json, rule: Rule, fact: Json) -> None:
     """Raises Unclear where the answer differs from the fact, and the difference may be only in how we read it."""
     if answer is None or fact is None or judge(rule.written, answer, fact) != MISMATCH:
         return
     _require_one_reading(typed, answer, with_bare_unit(typed, rule), fact)
+    if rule.names and rule.names.is_peak and _names_another_period(typed, answer):
+        raise Unclear(f"the peak was counted per {rule.per}, and says nothing of another period")
     if typed.is_later and isinstance(answer, str) and _is_prose(str(typed.value), rule, fact):
         raise Unclear(ONLY_TALK)

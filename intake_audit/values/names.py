@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from intake_audit.model.errors import Unclear
+from intake_audit.model.hosts import is_same_host
+from intake_audit.model.items import host_and_port
 from intake_audit.model.messages import excerpt
 from intake_audit.model.records import Json, Names, Rule
 from intake_audit.reconcile import MISMATCH, judge
@@ -162,9 +164,20 @@ def by_known_names(answer: Json, fact: Json, rule: Rule) -> Json:
     return _agreeing(answer, [fact], names)[0]
 
 
+def _is_like(name: str, fact: str, like: str | None) -> bool:
+    """ "https://shop.example/cart" is like the host shop.example, and "Xeon Gold" is among a processor's words."""
+    if like == "host":
+        (host, port), (own, own_port) = host_and_port(re.sub(r"^\w+://|/.*", "", name)), host_and_port(fact)
+        return is_same_host(host, own) and (port == own_port or not port or not own_port)
+    said, measured = (set(re.findall(r"[^\W_]+", re.sub(r"^mod_|\.war$", "", text))) for text in (name, fact))
+    return like == "words" and bool(said) and said <= measured
+
+
 def _agreeing(name: Json, facts: list[Json], names: Names) -> list[Json]:
-    if name in facts or not isinstance(name, str):
+    if not isinstance(name, str) or (name in facts and names.like != "host"):
         return [name]
+    if alike := [fact for fact in facts if isinstance(fact, str) and _is_like(name, fact, names.like)]:
+        return alike
     if narrower := [fact for fact in facts if fact in names.broader.get(name, ())]:
         return narrower
     if {*facts, "*"} & {*names.unclear.get(name, ()), *names.unclear.get("*", ())}:

@@ -14,6 +14,7 @@ from intake_audit.model.records import Measurement
 from intake_audit.reconcile import parse_json, to_json
 from intake_audit.rules import parse_rules
 from intake_audit.rules.fields import for_addresses
+from intake_audit.runs.discovered import discovered_in, discovery_document
 from intake_audit.runs.evidence import fact_entry, measured_in, origin_of
 from intake_audit.sites import from_folder
 from intake_audit.sites.site import Access
@@ -48,7 +49,8 @@ def order_for(
 
 @lru_cache(maxsize=4)
 def _inquiries_in(rules: str) -> dict[str, Inquiry]:
-    return {inquiry.rule.name: inquiry for inquiry in parse_rules(parse_json(rules, "rules"), "rules").inquiries}
+    parsed = parse_rules(parse_json(rules, "rules"), "rules")
+    return {inquiry.rule.name: inquiry for inquiry in (*parsed.inquiries, *parsed.finders)}
 
 
 def inquiries_of(order: Order) -> list[Inquiry]:
@@ -66,7 +68,10 @@ def carry_out(order: Order) -> bytes:
     except BadInput as error:
         return to_json({"error": str(error)})
     fields = {name: [fact_entry(found, None), found.fact] for name, found in measurement.fields.items()}
-    return to_json({"origin": asdict(measurement.origin), "fields": fields, "warnings": measurement.warnings})
+    found = measurement.discovered and discovery_document(measurement.discovered)
+    return to_json(
+        {"origin": asdict(measurement.origin), "fields": fields, "warnings": measurement.warnings, "found": found}
+    )
 
 
 def measurement_in(result: bytes) -> Measurement | BadInput:
@@ -74,4 +79,7 @@ def measurement_in(result: bytes) -> Measurement | BadInput:
     if "error" in document:
         return BadInput(document["error"])
     fields = {name: measured_in(entry, fact) for name, (entry, fact) in document["fields"].items()}
-    return Measurement(origin_of(document["origin"], Path("the worker's result")), fields, tuple(document["warnings"]))
+    origin = origin_of(document["origin"], Path("the worker's result"))
+    return Measurement(
+        origin, fields, tuple(document["warnings"]), document["found"] and discovered_in(document["found"])
+    )

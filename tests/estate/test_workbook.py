@@ -23,6 +23,7 @@ def by_site(run, name):
     [[None, "front1", "front2", "store1"], ["RAM (GB)", 4, 4, 32], ["Owner", "a", "b", "c"]],
     [["Server", "Question", "Answer"], ["front1", "RAM (GB)", 4],
      ["front2", "RAM (GB)", 4], ["store1", "RAM (GB)", 32]],
+    [["Server", "RAM （GB）"], ["front1", 4], ["front2", 4], ["store1", 32]],
     [["서버명", "메모리(GB)"], ["front1", 4], ["front2", 4], ["store1", 32]],
     [["VM", "Powerstate", "Memory", "Host"], *([name, "poweredOn", size, "store1"] for name, size in
                                                (("front1", "4,096"), ("front2", 4096), ("store1", 32768)))],

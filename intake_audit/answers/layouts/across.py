@@ -92,6 +92,9 @@ def _chosen(sheet: Sheet, top: Row, rows: list[Row], reader: Reader) -> Row:
             return (own or found)[0]
         place = sheet.place((found[1:] or [top])[0].number, column)
         cause = f"{'several rows have' if found else 'no row has'} a cell {excerpt(wanted)}"
+    elif reader.sites and reader.sites.is_by_site:
+        cause = 'no column has the sites\' names or addresses; head one "Server name", or, for a single row'
+        raise NeedsChoice(f"{place}: {cause}, pick it with --row NAME")
     names = dict.fromkeys(excerpt(row.cells[column].text) for row in rows if column in row.cells)
     raise NeedsChoice(f"{place}: {cause}; pick one with --row NAME, by any cell that only it has: {listed(names, 8)}")
 

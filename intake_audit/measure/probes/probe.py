@@ -11,6 +11,7 @@ from intake_audit.measure.replies import CLOCK, Replies
 from intake_audit.measure.steps import Step
 from intake_audit.measure.steps.stream import Batch
 from intake_audit.model.errors import Reason, Unmeasured
+from intake_audit.model.items import Item
 from intake_audit.model.places import Place
 from intake_audit.model.readings import Basis
 from intake_audit.model.requests import ReadFiles, Request
@@ -35,6 +36,8 @@ class Found(NamedTuple):
     basis: Basis | None = None  # Where it is not the probe's usual one.
     notes: Sequence[Place] = ()
     release: str | None = None
+    product: str | None = None
+    items: Sequence[Item] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

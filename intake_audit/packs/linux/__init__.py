@@ -2,12 +2,38 @@
 
 from dataclasses import replace
 
-from intake_audit.packs.linux import accounts, clock, disks, hardware, kernel, network, passwords, security, system
+from intake_audit.packs.linux import (
+    accounts,
+    clock,
+    disks,
+    domain,
+    hardware,
+    kernel,
+    machine,
+    network,
+    passwords,
+    security,
+    system,
+    upkeep,
+)
 from intake_audit.ready.declaration import Pack, words_beside
 
 _FIELDS = [
     replace(field, is_about_every_machine=True)
-    for part in (system, hardware, disks, network, clock, accounts, passwords, security, kernel)
+    for part in (
+        system,
+        hardware,
+        machine,
+        disks,
+        network,
+        domain,
+        clock,
+        accounts,
+        passwords,
+        security,
+        upkeep,
+        kernel,
+    )
     for field in part.FIELDS
 ]
 PACK = Pack(

@@ -1,5 +1,6 @@
 """File systems, and the disks under them."""
 
+import math
 import posixpath
 import re
 from collections.abc import Iterable
@@ -90,9 +91,25 @@ def _df(given: Given) -> Run:
     return Run(argv, ready=True, needs_flag=False, recorded_as=_IN_SOS, exits=() if "path" in given else (1,))
 
 
-def _spaces(view: View) -> list[_Space]:
+def _by_mount_point(view: View) -> dict[str, _Space]:
     rows = re.findall(r"(?m)^.*?\s(\d+)\s+(\d+)\s+(\d+)\s+\S+\s+(/.*)$", view.output(_df(view.given)))
-    spaces = {point: _Space(*(int(kilobytes) * 1024 for kilobytes in numbers)) for *numbers, point in rows}
+    return {point: _Space(*(int(kilobytes) * 1024 for kilobytes in numbers)) for *numbers, point in rows}
+
+
+FULLNESS_NEEDS: Need = (_df, MOUNTS)
+
+
+def fullness(view: View) -> dict[str, int]:
+    """In percent as df rounds it, for each local file system that can be written to."""
+    spaces = _by_mount_point(view)
+    local = [mount for mount in mounts_in(view.aside()) if _LOCAL.fullmatch(mount.kind) and not mount.is_read_only]
+    points = {mount.device: mount.point for mount in reversed(local) if mount.point in spaces}
+    own = {point: spaces[point] for point in reversed(points.values())}
+    return {point: math.ceil(100 * one.used / (one.used + one.free)) for point, one in own.items() if one.used}
+
+
+def _spaces(view: View) -> list[_Space]:
+    spaces = _by_mount_point(view)
     if "path" in view.given:
         point = _mount_of(view.aside()).point
         if len(spaces) != 1 and point not in spaces:

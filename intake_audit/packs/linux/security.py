@@ -15,7 +15,7 @@ from intake_audit.linux.platform import CONTAINER, is_host
 from intake_audit.linux.release import assignments
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import Place
-from intake_audit.model.requests import Keep, Part, ReadScripts, Stat
+from intake_audit.model.requests import Keep, Part, ReadFound, Stat
 from intake_audit.ready.declaration import CONFIGURED, DATE, NAME, RUNNING, YES_OR_NO, Ready, source
 from intake_audit.ready.needs import names, program
 from intake_audit.ready.view import View, absent, unknown
@@ -47,10 +47,8 @@ _UPGRADE = re.compile(
 _ONLY_PRETENDS = re.compile(
     r"download-?only|--(?:assume-?no|dry-run|simulate|just-print|no-act|recon|print-uris)| -[qyV]*[ds][qyV]*\b|\blist\b"
 )
-_SCRIPTS = ReadScripts(
-    "the scripts that scheduled jobs start",
-    Part(Keep.LINES, ("apt", "apk", "yum", "dnf", "zypper", "upgrade", "online_update")),
-)
+_UPGRADING_LINES = Part(Keep.LINES, ("apt", "apk", "yum", "dnf", "zypper", "upgrade", "online_update"))
+_SCRIPTS = ReadFound("the scripts that scheduled jobs start", ("scripts", " ".join(_UPGRADING_LINES.words)))
 _UPGRADE_LOGS = {
     "var/log/dpkg.log*": r"(\d{4}-\d\d-\d\d) \S+ upgrade \S+ (\S+) (?!\2$)",
     "var/log/dnf.rpm.log*": r"(\d{4}-\d\d-\d\d)T\S+ \w+ Upgraded: ",
@@ -194,7 +192,7 @@ def _job_upgrades(view: View) -> bool:
         with view.if_collected():
             if not view.files(view.follow(_SCRIPTS, literal(path))):
                 unread += [] if view.whole_machine else [(job, path)]
-            elif _upgrades("\n".join(view.aside().lines(literal(path), part=_SCRIPTS.part))):
+            elif _upgrades("\n".join(view.aside().lines(literal(path), part=_UPGRADING_LINES))):
                 view.places[:] = [job.place, Place(path.lstrip("/"))]
                 return True
     for job, path in unread:

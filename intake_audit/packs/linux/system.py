@@ -13,8 +13,8 @@ from intake_audit.linux.release import OS_RELEASE, assignments, os_release
 from intake_audit.model.errors import Unclear
 from intake_audit.model.places import Place
 from intake_audit.ready.declaration import CONFIGURED, NAME, RUNNING, VERSION, ZONE, Ready, source
-from intake_audit.ready.needs import program
-from intake_audit.ready.view import View, absent, unknown, unreadable
+from intake_audit.ready.needs import Need, program
+from intake_audit.ready.view import View, absent, unknown, unless_absent, unreadable
 from intake_audit.values.zones import read_zone
 
 _RELEASE_FILES = [
@@ -50,6 +50,7 @@ def _os(view: View) -> str:
 def _os_version(view: View) -> str:
     """os-release often has the major version alone. Another file counts only if it goes on from that."""
     release = os_release(view)
+    view.product = release.get("ID")
     stated = release.get("VERSION_ID")
     others = [*_RELEASE_FILES, *(["etc/debian_version"] if release.get("ID") in ("debian", "raspbian") else [])]
     texts = [release[key] for key in ("VERSION_ID", "VERSION", "PRETTY_NAME") if key in release]
@@ -82,6 +83,15 @@ def _a_name(name: str) -> str:
     if name in _NO_NAME:
         raise absent("The host's name is only the installer's placeholder.")
     return name
+
+
+HOST_NAME: Need = (_running_name.needs, _configured_name.needs)
+
+
+def host_name(view: View) -> str:
+    with view.if_collected(), unless_absent():
+        return str(_running_name.read(view))
+    return str(_configured_name.read(view))
 
 
 @source(CONFIGURED, _LOCALE_FILES)

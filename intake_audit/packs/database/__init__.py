@@ -8,6 +8,8 @@ from intake_audit.linux import software
 from intake_audit.linux.servers import only_without
 from intake_audit.model.errors import Lacking, NotAsked, Reason
 from intake_audit.packs import mysql, postgresql
+from intake_audit.packs.database import contents
+from intake_audit.packs.database.contents import Listing
 from intake_audit.ready.declaration import (
     CONFIGURED,
     NAME,
@@ -21,6 +23,7 @@ from intake_audit.ready.declaration import (
     Ready,
     Source,
     about,
+    of_all,
     words_beside,
 )
 from intake_audit.ready.needs import Given, Need
@@ -75,10 +78,26 @@ def _asked(field: str, then: Callable[[str, Any], object] = lambda _engine, valu
     sources = _sources(field, 0)
 
     def read(view: View) -> object:
-        engine = _named_engine(view)
+        engine = view.product = _named_engine(view)
         return then(engine, sources[engine].read(view))
 
     return Source(RUNNING, lambda given: [sources[engine].needs for engine in _allowed(given)], read)
+
+
+def _inside(listing: Listing, then: Callable[[View, str, list[list[str]]], object]) -> list[Source]:
+    def read(view: View) -> object:
+        engine = _named_engine(view)
+        return then(view, engine, contents.rows_of(view, listing, engine))
+
+    return [Source(RUNNING, lambda given: [contents.needs_of(listing, one, given) for one in _allowed(given)], read)]
+
+
+_SIZE_OF_ALL = _asked("data_size")
+[_SIZE_OF_ONE] = _inside(contents.SIZES, contents.size)
+
+
+def _size(given: Given) -> Source:
+    return _SIZE_OF_ONE if "database" in given else _SIZE_OF_ALL
 
 
 def _installed(view: View) -> dict[str, list[Placed]]:
@@ -95,6 +114,7 @@ def _installed(view: View) -> dict[str, list[Placed]]:
 
 def _installed_version(view: View) -> list[Placed]:
     [(name, versions)] = _installed(view).items()
+    view.product = name
     return [placed(f"{one}-MariaDB" if name == "mariadb" else one, one.place) for one in versions]
 
 
@@ -122,6 +142,7 @@ def _is_any(_engine: str, count: int) -> bool:
 
 _INSTALLED: Need = list(map(software.needs_of, _SERVERS))
 _ENGINE = {"engine": Parameter("|".join(_PACK_OF), "postgresql")}
+_IN_ONE = _ENGINE | {"database": Parameter(r"\w[\w.$ -]*", "shop")}
 _FIELDS = [
     Ready(
         "engine",
@@ -133,7 +154,27 @@ _FIELDS = [
         _ENGINE,
     ),
     Ready("version", VERSION, [_VERSION, Source(None, _INSTALLED, _installed_version)], _ENGINE),
-    Ready("size", about(20, "GB"), [_asked("data_size")], _ENGINE),
+    Ready(
+        "size",
+        about(20, "GB"),
+        [Source(RUNNING, lambda given: _size(given).needs, lambda view: _size(view.given).read(view))],
+        _IN_ONE,
+    ),
+    Ready("names", NAMES, [_asked("databases")], _IN_ONE, adds_up=of_all),
+    Ready("port", NUMBER, [_asked("port"), _configured("port")], _IN_ONE),
+    Ready("tls", YES_OR_NO, [_asked("tls")], _IN_ONE),
+    Ready("schemas", NAMES, _inside(contents.SCHEMAS, contents.names), _IN_ONE),
+    Ready("views", about(10), _inside(contents.VIEWS, contents.count), _IN_ONE),
+    Ready("triggers", about(10), _inside(contents.TRIGGERS, contents.count), _IN_ONE),
+    Ready("has_triggers", YES_OR_NO, _inside(contents.TRIGGERS, contents.is_any), _IN_ONE, adds_up=any),
+    Ready("has_lobs", YES_OR_NO, _inside(contents.LOBS, contents.is_any), _IN_ONE, adds_up=any),
+    Ready("has_partitions", YES_OR_NO, _inside(contents.PARTITIONS, contents.is_any), _IN_ONE, adds_up=any),
+    Ready("has_links", YES_OR_NO, _inside(contents.LINKS, contents.is_any), _IN_ONE, adds_up=any),
+    Ready("has_jobs", YES_OR_NO, _inside(contents.JOBS, contents.has_jobs), _IN_ONE, adds_up=any),
+    Ready("largest_table", about(20, "GB"), _inside(contents.TABLE_SIZES, contents.largest), _IN_ONE, adds_up=max),
+    Ready("connections", about(50), _inside(contents.CONNECTIONS, contents.count), _IN_ONE, moves=True),
+    Ready("collation", NAME, _inside(contents.COLLATIONS, contents.names), _IN_ONE),
+    Ready("extensions", NAMES, _inside(contents.EXTENSIONS, contents.names), _IN_ONE),
     Ready("count", NUMBER, [_asked("databases", lambda _engine, databases: len(databases))], _ENGINE),
     Ready("charset", NAME, [_asked("charset", _charset)], _ENGINE),
     Ready("users", NAMES, [_asked("users")], _ENGINE),

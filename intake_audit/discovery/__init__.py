@@ -1,0 +1,1 @@
+"""What runs on the sites and what it talks to, whatever the questionnaire asks, and the risks that follow."""

@@ -1,0 +1,91 @@
+"""Discovery as inquiries, so that the plan, the collector and every kind of site treat it as they treat a rule."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from intake_audit.discovery import signs
+from intake_audit.linux.inventory import SOFTWARE
+from intake_audit.measure.inquiry import Inquiry
+from intake_audit.measure.probes.probe import Found, Probe
+from intake_audit.measure.replies import Replies
+from intake_audit.model.items import ItemKind
+from intake_audit.model.places import Place
+from intake_audit.model.records import Json, Rule
+from intake_audit.model.requests import Request
+from intake_audit.packs.app import finders
+from intake_audit.ready.declaration import Source
+from intake_audit.ready.needs import Declared, Given, Shared
+from intake_audit.ready.probe import read_source
+from intake_audit.ready.view import View
+
+_SECONDS = 120  # A machine may have thousands of processes.
+
+# A site without a web server has no web names. But one without proc/net/tcp still has ports, which are then unseen.
+_OF_SOME_MACHINES = (
+    *(finders.web_names, finders.proxy_links, finders.tomcat_links, signs.certificates, signs.backups),
+    *(*signs.DATABASES, *signs.REPLICAS),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinderProbe(Probe):
+    source: Source
+    given: Given
+    may_lack_its_subject: bool
+
+    def requests(self) -> list[Request[Any]]:
+        return self.source.requests(self.given)
+
+    def place(self) -> Place:
+        return self.requests()[0].place()
+
+    def is_about_every_machine(self) -> bool:
+        return not self.may_lack_its_subject
+
+    def interpret(self, replies: Replies) -> Found:
+        view = View(replies, self.given, Declared(self.source.needs, self.given))
+        return Found((), items=read_source(self.source, view, self.place()))
+
+
+def _inquiry(name: str, kind: ItemKind, finder: Source | Shared[Any], given: Given, site: Json = None) -> Inquiry:
+    source = finder if isinstance(finder, Source) else Source(None, finder, finder)
+    rule = Rule(name=f"discovery: {name}", kind="set", written={"site": site})
+    probe = FinderProbe(source=source, given=given, timeout=_SECONDS, may_lack_its_subject=finder in _OF_SOME_MACHINES)
+    return Inquiry(rule, ((probe,),), kind)
+
+
+@cache
+def _on_every_site() -> list[Inquiry]:
+    table: dict[ItemKind, Sequence[Source | Shared[Any]]] = {
+        ItemKind.SOFTWARE: SOFTWARE,  # The agents are among these.
+        ItemKind.PORT: [finders.ports],
+        ItemKind.JOB: finders.JOBS,
+        ItemKind.WEB_NAME: [finders.web_names],
+        ItemKind.DATABASE: signs.DATABASES,
+        ItemKind.SHARE: [finders.shares],
+        ItemKind.CERTIFICATE: [signs.certificates],
+        ItemKind.LINK: finders.LINKS,
+        ItemKind.SYSTEM: [signs.system],
+        ItemKind.DISK: [signs.disks],
+        ItemKind.REBOOT: [signs.reboot],
+        ItemKind.REPLICA: signs.REPLICAS,
+    }
+    return [_inquiry(f"{kind} {n}", kind, one, {}) for kind, own in table.items() for n, one in enumerate(own)]
+
+
+def _beside(rules: Sequence[Rule]) -> Iterator[Inquiry]:
+    """The backups and the certificates that only a rule knows the place of."""
+    for rule in rules:
+        probe = rule.written.get("probe") or {}
+        pack = str(probe.get("ready")).partition("_")[0]
+        given = probe.get("with", {})
+        if pack == "backup" and "files" in given:
+            yield _inquiry(rule.name, ItemKind.BACKUP, signs.backups, given, rule.written.get("site"))
+        elif pack == "tls" and given.keys() & {"file", "address"}:
+            yield _inquiry(rule.name, ItemKind.CERTIFICATE, signs.named_certificate, given, rule.written.get("site"))
+
+
+def finders_for(rules: Sequence[Rule]) -> list[Inquiry]:
+    return [*_on_every_site(), *_beside(rules)]

@@ -1,0 +1,113 @@
+"""What discovery found, for its own page, the reports and the letter."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from intake_audit import __version__
+from intake_audit.language.words import words_for
+from intake_audit.linux.support import support_table
+from intake_audit.model.items import INSTALLED, LISTED_KINDS, Discovered, Item, ItemKind, Risks, Unseen
+from intake_audit.model.records import Origin
+from intake_audit.reports.diagram import Diagram
+from intake_audit.reports.rendering import render
+from intake_audit.reports.risks import not_looked_for, risk_lines
+from intake_audit.reports.rows import some_of, when
+
+DISCOVERY_PAGE = "discovery.html"
+
+
+def item_label(item: Item) -> str:
+    if item.kind in (ItemKind.SOFTWARE, ItemKind.AGENT):
+        return f"{item.name} {item.detail}".strip()
+    return f"{item.name} ({item.detail})" if item.detail and item.kind in (ItemKind.PORT, ItemKind.SHARE) else item.name
+
+
+def unmentioned(found: Discovered) -> list[Item]:
+    """SSH's port is no news. A link stands once, and not at all where it only leads to a share."""
+    items: dict[tuple[str, ...], Item] = {}
+    for item in found.listed:
+        if not item.mentioned and (item.kind, item.name) != (ItemKind.PORT, "22"):
+            items[item.site, item.kind, item.name, "" if item.kind == ItemKind.LINK else item.detail] = item
+    mounted = {key[:3] for key, item in items.items() if item.detail == "mount"}
+    return [item for key, item in items.items() if key[:3] not in mounted]
+
+
+def worth_asking(found: Discovered) -> list[Item]:
+    """For the letter, which leaves to the report what another line already says, and what is only installed."""
+    items = unmentioned(found)
+    programs = {(item.site, item.name) for item in found.listed if item.kind in (ItemKind.SOFTWARE, ItemKind.AGENT)}
+    served = {item.name for item in found.listed if item.kind == ItemKind.WEB_NAME}
+    is_running_seen = {item.site for item in found.listed if item.kind == ItemKind.SOFTWARE and item.basis == "running"}
+    return [
+        item
+        for item in items
+        if not (item.kind == ItemKind.LINK and "site" in item.about)
+        and not (item.kind == ItemKind.PORT and (item.site, item.detail) in programs)
+        and not (item.kind == ItemKind.CERTIFICATE and item.name in served)
+        and not (item.basis == INSTALLED and item.kind == ItemKind.SOFTWARE and item.site in is_running_seen)
+    ]
+
+
+def by_kind(items: Iterable[Item], lang: str, *, with_sites: bool, most: int = 40) -> dict[str, list[str]]:
+    """Under each kind's name, its things. Those that the same sites have stand together, up to `most` of them."""
+    sites: dict[ItemKind, dict[str, list[str]]] = {kind: {} for kind in LISTED_KINDS}
+    for item in items:
+        sites[item.kind].setdefault(item_label(item), []).append(item.site)
+    words = words_for(lang)["discovery"]
+    kinds = {}
+    for kind, labels in sites.items():
+        by_place: dict[str, list[str]] = {}
+        for label, own in labels.items():
+            by_place.setdefault(some_of(list(dict.fromkeys(own)), 4, lang), []).append(label)
+        together = [words["on"].format(some_of(own, most, lang), place) for place, own in by_place.items()]
+        kinds[words["kinds"][kind]] = together if with_sites else list(labels)
+    return {kind: things for kind, things in kinds.items() if things}
+
+
+def unseen_lines(unseen: Sequence[Unseen], lang: str) -> list[tuple[str, str]]:
+    """The sites and the kinds, and why. Those with one cause share a line."""
+    words = words_for(lang)
+    alike: dict[tuple[str, str], list[Unseen]] = {}
+    for one in (one for one in unseen if one.kind in LISTED_KINDS):
+        alike.setdefault((one.reason, one.detail), []).append(one)
+    lines = []
+    for (reason, detail), own in alike.items():
+        sites = some_of(list(dict.fromkeys(one.site for one in own)), 6, lang)
+        kinds = ", ".join(dict.fromkeys(words["discovery"]["kinds"][one.kind] for one in own))
+        label, *advice = words["reasons"][reason]
+        lines.append((f"{sites}: {kinds}", f"{label}. {advice[0] if advice else detail}"))
+    return lines
+
+
+def discovery_values(found: Discovered, risks: Risks, origin: Origin, lang: str) -> dict[str, Any]:
+    """What the templates of discovery need."""
+    sites = [site.name for site in origin.sites or [origin]]
+    diagram = Diagram(found, sites)
+    table = support_table()
+    return {
+        "risks": risk_lines(risks.found, lang, with_sites=len(sites) > 1),
+        "not_looked_for": not_looked_for(risks, lang, with_sites=len(sites) > 1),
+        "dates_from": words_for(lang)["risks"]["dates_from"].format(table["source"], table["as_of"]),
+        "diagram": diagram if diagram.arrows else None,
+        "unmentioned": by_kind(unmentioned(found), lang, with_sites=len(sites) > 1),
+        "unseen": unseen_lines(found.unseen, lang),
+    }
+
+
+def discovery_page(found: Discovered, risks: Risks, origin: Origin, lang: str, title: str | None) -> bytes:
+    by_site: dict[str, list[Item]] = {site.name: [] for site in origin.sites or [origin]}
+    for item in found.listed:
+        by_site.setdefault(item.site, []).append(item)
+    return render(
+        "discovery.html.j2",
+        w=words_for(lang),
+        lang=lang,
+        version=__version__,
+        title=title,
+        origin=origin,
+        when=when,
+        by_site=by_site,
+        site=some_of(list(by_site), 10, lang),
+        count=len(found.listed),
+        found=discovery_values(found, risks, origin, lang),
+    )
