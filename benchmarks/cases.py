@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.delay import delayed
+from tests.discovery import machines
+from tests.driving import write
 from tests.ledger import making
 from tests.servers import output_of, sshd
 
@@ -339,6 +341,28 @@ def collector(folder: Path, _size: int) -> Iterator[Commands]:
     yield Commands(ours, theirs, was_right)
 
 
+@contextmanager
+def discover_here(folder: Path, _size: int) -> Iterator[Commands]:
+    """The peer runs without a network, so that it can ask no name server and no cloud."""
+    theirs = ["unshare", "--net", "fusioninventory-inventory"]
+    yield Commands([COMMAND, "discover", "--site=/"], theirs, lambda: bool(_load(folder / "discovery.json")["items"]))
+
+
+@contextmanager
+def discover_a_busy_server(folder: Path, processes: int) -> Iterator[Commands]:
+    """Each process holds ten sockets, and is a service of its own."""
+    for name, count in (("all", processes), ("tenth", processes // 10)):
+        files = machines.stock()
+        rows: list[tuple[int, str] | tuple[int, str, str]] = [(30, "0.0.0.0:22")]
+        for pid in range(100, 100 + count):
+            files |= machines.running(pid, f"worker{pid % 50}", "/opt/shop/worker", f"--number={pid}")
+            rows += [(pid, f"192.0.2.1:{10_000 + pid + 5000 * n}", f"10.0.0.{pid % 20}:5432") for n in range(10)]
+        write(folder / name, files | machines.tcp(*rows))
+    ours = [COMMAND, "discover", "--site=all", "--out-dir=out"]
+    baseline = [COMMAND, "discover", "--site=tenth", "--out-dir=baseline"]
+    yield Commands(ours, baseline, lambda: len(_load(folder / "out/discovery.json")["items"]) == 1 + 50 + 20)
+
+
 CASES = [
     Case("`reconcile.py`, 9 fields", reconcile, 9, 31, 1.5),
     Case("`reconcile.py`, 100,000 fields", reconcile, 100_000, 5, 2.5),
@@ -358,5 +382,7 @@ CASES = [
     Case("`fleet`, 40 SSH sites", fleet, 40, 3, 1 / 3),
     Case("16 sites over SSH", sites_over_ssh, 16, 5, 3, shows_growth=False),
     Case("500 bundles, 40 fields each", bundles, 500, 3, 11, most_megabytes=1000, shows_growth=False),
+    Case("`discover`, on this machine", discover_here, 1, 5, 1 / 2),
+    Case("`discover`, 5,000 processes and 50,000 sockets", discover_a_busy_server, 5000, 3, 11, shows_growth=False),
     Case("`init` for 3 sites, from an inventory of 5,000 rows", inventory, 5000, 5, 1.5),
 ]

@@ -33,7 +33,7 @@ class Link:
     target: str
 
 
-def write(root, files):
+def write(root: Path, files: dict[str, object]) -> Path:
     """Each is text, bytes, a Link, None for a folder, or else JSON."""
     root.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

@@ -129,7 +129,7 @@ def test_the_first_site_with_the_account_that_can_only_read(tmp_path, postgresql
     assert follow(choose) + follow(send) == [0] * 4
     fill_in(tmp_path / "intake.xlsx", {"postgresql_max_connections": "100", "postgresql_timezone": "Oslo"})
     assert follow(run) == [1]
-    assert sum(name.startswith("postgresql_") for name in load(tmp_path / "out/facts.json")) == 17
+    assert sum(name.startswith("postgresql_") for name in load(tmp_path / "out/facts.json")) == 18
     fill_in(tmp_path / "out/questions.xlsx", {"postgresql_max_connections": "43 connections"})
     follow(again)
     assert load(tmp_path / "out/report.json")["summary"]["mismatch"] == 0
@@ -141,7 +141,7 @@ def test_the_mysql_account_that_can_only_read(tmp_path, mariadb):
     mariadb.sql(blocks("probes", "sql")[1].replace("PASSWORD", PASSWORD))
     cli("init", "--pack=mysql", cwd=tmp_path)
     done = cli("measure", "--site=/", cwd=tmp_path, env={"INTAKE_MYSQL_URL": mariadb.url("auditor")})
-    assert "Measured 18 of the 18" in done.stdout
+    assert "Measured 19 of the 19" in done.stdout
 
 
 def test_the_ci_jobs_turn_red_on_a_failed_probe(tmp_path):

@@ -114,7 +114,7 @@ def test_the_oldest_backup_shows_a_retention_only_while_backups_go_on(tmp_path, 
 def test_an_age_is_not_offered_as_the_answer(tmp_path):
     audit(tmp_path, [ready_rule("backup_age files=b/*", name="f")], {"f": "1 hour"}, site=dumps(tmp_path / "s", [3]))
     [dropdown] = openpyxl.load_workbook(tmp_path / "out/questions.xlsx").active.data_validations.dataValidation
-    assert dropdown.formula1 == '"We will change the system"'
+    assert dropdown.formula1 == '"We will change the system,The answer is right"'
 
 
 @pytest.mark.parametrize(("typed", "verdict"), [
@@ -153,7 +153,10 @@ def test_a_count_or_a_ratio_is_not_bound_to_a_size_or_a_total(tmp_path):
         "Server,Disks,2",
         "Server,Primary IP Address,192.0.2.1",
     ]
-    assert set(drafted(tmp_path, [*rows, "Antivirus,Are the updates automatic?,yes"]).values()) == {None}
+    assert set(drafted(tmp_path, [*rows, "Antivirus,Are the updates automatic?,yes"]).values()) == {
+        None,
+        "linux_cores_per_socket",
+    }
 
 
 def test_the_fleets_page_shows_a_negated_fact_under_its_question(tmp_path):

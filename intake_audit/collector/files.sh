@@ -64,6 +64,7 @@ note_kind() {
     elif [ -f "$root$1" ]; then note file "$1"
     elif [ -e "$root$1" ]; then note special "$1"
     elif [ -x "$root${1%/*}/" ]; then note absent "$1"
+    elif [ ! -e "$root${1%/*}" ] && [ -x "$root${1%/*/*}/" ]; then note absent "$1" # Its process has just ended.
     else note denied "$1" '(its folder)'
     fi
     return 1

@@ -23,8 +23,8 @@ def test_the_round_trip(here, lang):
     for _ in range(2):
         audit(here, RULES, None, facts=FACTS, files=["q.xlsx"], lang=lang)
     again = here / "out/questions.xlsx"
-    assert "30 or 90" in openpyxl.load_workbook(again).active["C5"].value
-    assert fill_in(again, {"days": "30일", "<r>x</r>": "yes"}) == ["<r>x</r>", "days"]
+    assert "30 or 90" in openpyxl.load_workbook(again).active["C4"].value
+    assert fill_in(again, {"days": "30일", "<r>x</r>": "yes"}) == ["days", "<r>x</r>"]
     filled = again.read_bytes()
     assert "questions-2.xlsx" in audit(here, RULES, None, facts=FACTS, files=["q.xlsx"]).notes[0]
     assert verdicts(audit(here, RULES, None, facts=FACTS, files=["q.xlsx", again])) == dict.fromkeys(

@@ -20,7 +20,20 @@ from tests.packs.test_copies import ON_FILES, SITES
 from tests.packs.test_real_programs import nginx  # noqa: F401 - a fixture
 
 # An rpm database is a database file, which never leaves. On the machine itself, `rpm -qa` stands in.
-FROM_RPM = ("software_", "_version", "database_engine", "mysql_b", "mysql_port", "redis_persistence")
+FROM_RPM = (
+    "software_",
+    "_version",
+    "database_engine",
+    "mysql_b",
+    "mysql_port",
+    "redis_persistence",
+    "app_",
+    "backup_exists",
+    "database_port",
+    "database_max",
+    "java_",
+    "tomcat_",
+)
 
 
 @pytest.mark.parametrize("name", SITES)

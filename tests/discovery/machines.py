@@ -12,7 +12,7 @@ from tests.packs.copies import INSTALLABLE, SOCKETS, WANTS, dpkg
 from tests.servers import output_of
 
 
-def running(pid, unit, *words, parent=1, group=None):
+def running(pid: int, unit: str | None, *words: str, parent: int = 1, group: str = "") -> dict[str, str]:
     group = group or (f"/system.slice/{unit}.service" if unit else "/user.slice/session-1.scope")
     return {
         f"proc/{pid}/cmdline": "\0".join(words) + "\0", f"proc/{pid}/stat": f"{pid} (a) b) S {parent} 0",
@@ -25,22 +25,22 @@ def enabled(*units):
     return files | {f"{WANTS}/{unit}.service": Link(f"/usr/lib/systemd/system/{unit}.service") for unit in units}
 
 
-def tcp(*rows):
+def tcp(*rows: tuple[int, str] | tuple[int, str, str]) -> dict[str, object]:
     """Each is a process id, its own end, and the other end unless it listens."""
 
     def end(text):
         address, port = text.split(":")
         return f"{socket.inet_aton(address)[::-1].hex().upper()}:{int(port):04X}"
 
-    files = {"proc/net/tcp": SOCKETS, "proc/net/tcp6": SOCKETS}
+    files, table = {}, [SOCKETS]
     for number, (pid, here, *there) in enumerate(rows, 100 * len(rows)):
         state = f"{end(there[0])} 01" if there else "00000000:0000 0A"
-        files["proc/net/tcp"] += f"{number}: {end(here)} {state} 0:0 0:0 0 0 0 {number} 1\n"
+        table.append(f"{number}: {end(here)} {state} 0:0 0:0 0 0 0 {number} 1\n")
         files[f"proc/{pid}/fd/{number}"] = Link(f"socket:[{number}]")
-    return files
+    return files | {"proc/net/tcp": "".join(table), "proc/net/tcp6": SOCKETS}
 
 
-def stock(name="stock", address="192.0.2.1"):
+def stock(name: str = "stock", address: str = "192.0.2.1") -> dict[str, object]:
     """What a distribution brings, and nothing else."""
     return server(name, 2, 4, address) | {
         "etc/os-release": 'ID=ubuntu\nVERSION_ID="26.04"\n', "proc/mounts": "/dev/sda1 / ext4 rw 0 0\n",
@@ -65,7 +65,8 @@ APPLICATION = stock("app1", "192.0.2.2") | {
     "data/tomcat/RELEASE-NOTES": "  Apache Tomcat Version 7.0.109\n", "etc/hosts": "192.0.2.3 store.example store\n",
     "data/one/conf/server.xml": '<Server><Service><Connector port="8080" maxThreads="${threads}"/>'
     '<Engine name="Catalina"><Host name="localhost"/></Engine></Service></Server>',
-    "data/one/conf/web.xml": "<web-app><session-config><session-timeout>20</session-timeout></session-config></web-app>",
+    "data/one/conf/web.xml": "<web-app><session-config><session-timeout>20</session-timeout>"
+    "</session-config></web-app>",
     "data/one/webapps/erp/META-INF/context.xml": '<Context><Resource name="jdbc/erp" type="javax.sql.DataSource" '
     'maxActive="33" password="Zq7Xk9Lm4" url="jdbc:postgresql://store/erp"/></Context>',
     "data/one/webapps/erp.war": "", "data/one/webapps/manager/index.jsp": "",
@@ -77,8 +78,7 @@ APPLICATION = stock("app1", "192.0.2.2") | {
     **running(40, "erp", *JAVA), **running(41, "sync", "/usr/bin/python3", "/opt/sync/main.py"),
     **running(42, "zabbix-agent", "/usr/sbin/zabbix_agentd"), **enabled("zabbix-agent"),
     **tcp((30, "0.0.0.0:22"), (40, "0.0.0.0:8080"), (40, "127.0.0.1:8005"), (40, "192.0.2.2:40001", "192.0.2.3:5432"),
-          (41, "192.0.2.2:40002", "203.0.113.5:443"), (40, "192.0.2.2:8080", "192.0.2.1:40003"),
-          (30, "192.0.2.2:40004", "192.0.2.77:3306")),
+          (41, "192.0.2.2:40002", "203.0.113.5:443"), (40, "192.0.2.2:8080", "192.0.2.1:40003")),
 }  # fmt: skip
 STORE = stock("store", "192.0.2.3") | {
     "var/lib/dpkg/status": dpkg(postgresql_12="12.9-1.pgdg120+1", php8__0_cli="8.0.30-1"),

@@ -156,3 +156,9 @@ def test_a_measurement_is_judged_elsewhere_with_its_items(tmp_path, sites):
 def test_a_gate_on_risks_needs_discovery(tmp_path):
     with pytest.raises(BadInput, match='needs "discover": true'):
         audit(tmp_path, [ready_rule("linux_memory")], {"linux_memory": 1}, site={}, fail_on=("risk",))
+
+
+def test_our_own_connections_are_no_links(tmp_path):
+    ours = running(70, None, "ssh", "-oControlPath=/tmp/intake-audit-scratch-1/c", "web1")
+    rows = tcp((30, "0.0.0.0:22"), (30, "192.0.2.1:40000", "192.0.2.7:5432"), (70, "192.0.2.1:40001", "192.0.2.8:22"))
+    assert listed(discover(tmp_path, [write(tmp_path / "s", stock() | ours | rows)])) == {"port 22 sshd"}

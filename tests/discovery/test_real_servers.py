@@ -11,7 +11,7 @@ import pytest
 from intake_audit.packs import load as load_pack
 from tests import servers
 from tests.collector.collecting import collect
-from tests.discovery.machines import discover
+from tests.discovery.machines import discover, listed
 from tests.driving import cli, sh, write
 from tests.packs.asking import facts, ready_rule
 from tests.servers import output_of, program

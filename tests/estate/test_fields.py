@@ -99,7 +99,7 @@ def test_measuring_here_and_judging_elsewhere(tmp_path):
     for facts in ("m", "m/facts.json"):
         done = cli("run", f"--facts={facts}", "--waivers=w.json", "--fail-on=mismatch", "--out-dir=out", cwd=tmp_path)
         assert (done.returncode, load(tmp_path / "out/report.json")["summary"]["mismatch"]) == (0, 1), done.said
-        assert facts != "m" or "front2: 8 GB" in (tmp_path / "out/questions.txt").read_text()
+        assert facts != "m" or "8 GB (front2)" in (tmp_path / "out/questions.txt").read_text()
 
 
 @pytest.mark.parametrize(("arguments", "status", "said"), [

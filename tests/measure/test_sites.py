@@ -10,11 +10,14 @@ import tarfile
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from threading import Event
 
 import pytest
 
 from intake_audit.model.errors import BadInput
+from intake_audit.sites import deadline, open_site
 from intake_audit.sites.copies import archive, members
+from intake_audit.sites.site import FOLDER, Access
 from tests.driving import (
     COMMAND,
     UNPRIVILEGED,
@@ -208,3 +211,13 @@ def test_a_member_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monk
     write(tmp_path, {"b.tar.gz": gzip.compress(later.tobuf() + bytes(512) + huge.tobuf())})
     with pytest.raises(BadInput, match="past the limits"):
         measure(tmp_path / "b.tar.gz", {"file": "*.log"})
+
+
+def test_what_went_away_is_not_denied(ssh, tmp_path):
+    """As the folder of a process does, between the listing and the reading."""
+    write(tmp_path, {"77/stat": "x"})
+    access = Access(f"ssh://app1{tmp_path}", ssh_config=ssh.config)
+    with closing(open_site(access, [])) as site, deadline.within(10, Event()):
+        assert site.entry("77") == FOLDER
+        shutil.rmtree(tmp_path / "77")
+        assert site.entry("77/stat") is None

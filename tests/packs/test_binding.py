@@ -38,7 +38,7 @@ BOUND = {
     "sshd_password_login": ["SSH > Password authentication", "SSH password login enabled or disabled?"],
     "sshd_password_login !": [("Is password authentication disabled on the SSH "
     "server?"), "SSH 비밀번호 인증 비활성화 여부"],
-    "software_version java": ["JDK version", "Which version of Java are you running?"],
+    "java_version": ["JDK version", "Which version of Java are you running?"],
     "software_version node": ["Node.js version"],
     "software_installed docker": ["Is Docker installed?"],
     "service_running auditd": ["Is auditd running?"],
@@ -53,21 +53,23 @@ BOUND = {
     "redis_maxmemory": ["Redis > Memory limit"],
     "php_setting memory_limit": ["PHP memory limit"],
     "backup_schedule": ["Backups > Frequency", "How frequently do you back up your data?"],
+    "linux_cpu_model": ["CPU model"], "load_cpu_average": ["CPU usage"], "linux_disk_count": ["Number of disks"],
+    "app_server_count": ["Number of servers"], "linux_os_supported": ["Is the OS supported?"],
     "tls_expiry": ["When does the SSL certificate expire?"],
     "": [
-        "CPU model", "CPU (GHz)", "CPU usage", "Memory used", "RAM (JVM heap)", "Disk usage (%)", "Number of disks",
+        "CPU (GHz)", "Memory used", "RAM (JVM heap)", "Disk usage (%)",
         "Redis > Memory", "Backups > Storage", "Target environment > RAM", "Laptops > OS",
         "신규 서버 > 메모리", ("Which storage do you "
         "use?"),
         ("Do you have a "
         "database?"), "Do you use swap?", "Database name", "Database host", "Database password", "Max connections",
         "Required PHP version", ("Which OS will you move "
-        "to?"), "Backup server OS", "Number of servers", "Number of users",
+        "to?"), "Backup server OS", "Number of users",
         "Version", "Port", ("Which firewall is "
         "enabled?"), "Do you have a firewall?", "Is root login not allowed?", "CPU and disk usage",
         "RAM and swap", "Primary DNS server", "System architecture", ("Number of database "
         "servers"), "메모리 사용량", "Public IP",
-        "How often are backups tested?", "Uptime", "Is the OS supported?", "DB 서버 수", ("How many days is the server "
+        "How often are backups tested?", "Uptime", "DB 서버 수", ("How many days is the server "
         "down?"),
     ],
 }  # fmt: skip

@@ -52,6 +52,7 @@ def test_denied_files_give_no_fact(tmp_path, name):
         "linux_time_sync",
         "service_running",
         "service_enabled",
+        "app_uses_containers",
     }
     assert {label.split()[0] for label in load(tmp_path / "facts.json")} <= by_names
 

@@ -34,7 +34,7 @@ def test_the_form_picks_the_kind_and_the_rule_reads_the_answer(here, answer, kin
 def test_probes_are_suggested_by_name_and_never_by_value(here, capsys):
     write(here / "site", {
         "app/VERSION": "4.2",
-        "conf/app.yaml": "data: {keepDays: 30, cacheDays: 90}\nsmtp: {host: mail1}\nworkers: 4\ndb_password: s3cret\n",
+        "conf/app.yaml": "data: {keepDays: 30, cacheDays: 90}\nqueue: {host: mail1}\nworkers: 4\ndb_password: s3cret\n",
         "conf/jobs.toml": "workers = 8", "conf/app.example.yaml": "keep_days: 90",
         "node_modules/x/a.json": {"keep_days": 90},
         **{f"data/{n}.json": {"keep_days": 90} for n in range(201)},
@@ -46,7 +46,7 @@ def test_probes_are_suggested_by_name_and_never_by_value(here, capsys):
     answers = {
         "app_version": "4.2",
         "keep_days": 90,
-        "smtp_host": "mail1",
+        "queue_host": "mail1",
         "shop_zone": "Seoul",
         "workers": 4,
         "db_password": "x",

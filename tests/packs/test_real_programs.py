@@ -298,7 +298,7 @@ def test_mariadb(tmp_path):
         )
     assert 0 < found.pop("mysql_data_size") < 0.001
     assert list(found.values()) == [
-        server.port, 47, 48, "euckr", "UTC", True, -1, ["shop"], ["admin", "narrow", "root"], 0, False, 2, 1, 1,
+        server.port, 47, 48, "euckr", "UTC", False, True, -1, ["shop"], ["admin", "narrow", "root"], 0, False, 2, 1, 1,
         ["innodb", "myisam"],
         ["euckr", "utf8mb4"], "ON", "mariadb",
     ]  # fmt: skip

@@ -18,7 +18,7 @@ def letter(where):
 @pytest.mark.parametrize(("unit", "typed", "fact", "english", "korean"), [
     ("hours", "every 20 minutes", "1.66666666666667", "1 hour 40 minutes", "1시간 40분"),
     ("hours", "24h", "0.333333333333333", "20 minutes", "20분"),
-    ("hours", "", "960.000277777778", "960 hours", "960시간"),
+    ("hours", "", "960.000277777778", "40 days", "40일"),
     ("hours", "2 days", "60", "2.5 days", "2.5일"),
     ("days", "2 weeks", "21", "3 weeks", "3주"),
     ("days", "2 weeks", "17", "17 days", "17일"),
@@ -49,10 +49,8 @@ def test_two_numbers_that_differ_never_look_the_same():
 @pytest.mark.parametrize(("more", "typed", "fact", "expected"), [
     ({"unit": "days"}, 90, 30, "You answered 90 days. We measured 30 days. Which should we plan with?"),
     ({"unit": "days"}, "two weeks or a month", 14, "We measured 14 days. Is that the one to plan with?"),
-    ({"unit": "days"}, None, 14, "This was left open. We measured 14 days. Can you confirm that?"),
     ({"unit": "days"}, "1 or 2", None, 'You wrote "1 or 2". Could you be more exact'),
-    ({}, "not sure", None, "Could you tell us, or say who would know?"),
-    ({}, "Kim", None, "Where could we look, or whom could we ask?"),
+    ({}, "Kim", None, "Can you confirm it, or tell us where to look?"),
     ({"kind": "range"}, "10 to 20", 20.00004, "We measured 20.00004."),
     ({"kind": "set"}, "erp, fax", ["erp", "sms"], "We also found sms. We did not find fax. Which list"),
     ({"type": "boolean", "negated": True}, "yes", True, 'You wrote "yes". On the system, the answer is "no".'),
@@ -66,17 +64,36 @@ def test_each_reason_has_its_own_question(tmp_path, more, typed, fact, expected)
 
 
 def test_order_and_headings(tmp_path):
+    both = "CPU and RAM of the server"
     rules = [
+        rule("unclear", question="Workers", type="number", priority="high"),
         rule("z", question="Version", section="Web", priority="low"),
         rule("y", question="Version", section="Database"),
-        rule("failed", probe={"file": "gone"}),
-        ready_rule("linux_cpu_count") | {"question": "CPU and RAM of the server", "priority": "high"},
-        ready_rule("linux_memory") | {"question": "CPU and RAM of the server"},
+        rule("failed"),
+        ready_rule("linux_cpu_count") | {"question": both, "priority": "high"},
+        ready_rule("linux_memory") | {"question": both},
     ]
-    audit(tmp_path, rules, {"z": 1}, site={"proc/cpuinfo": "processor : 0", "proc/meminfo": "MemTotal: 1024 kB"})
-    headings = [line[3:].partition(" – ")[0] for line in letter(tmp_path).split("\n") if line[1:3] == ". "]
-    assert headings == [rules[3]["question"], "Database: Version", rules[3]["question"], "Web: Version"]
-    assert "server – How much memory" in letter(tmp_path)
+    answers = {"unclear": "2 or 4", "z": 1, "y": 1, both: "4 cores, 8 GB RAM"}
+    audit(tmp_path, rules, answers, facts={"unclear": 2, "z": 2, "y": 2, "linux_cpu_count": 1, "linux_memory": 1})
+    headings = [line[3:] for line in letter(tmp_path).split("\n") if line[1:3] == ". "]
+    assert headings == [both, "Database: Version", "Web: Version", "Workers"]
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_blanks_are_folded_and_noted_answers_are_not_asked(tmp_path, lang):
+    rules = [rule(f"open{n}", question=f"Sign-off {n}") for n in range(9)]
+    rules += [rule("kept", question="Kept for", unit="days"), rule("who", question="Sponsor", ask=False)]
+    run = audit(tmp_path, rules, {"who": "Finance"}, facts={"kept": 14}, lang=lang)
+    text = letter(tmp_path)
+    assert (text.count("Sign-off"), "- Kept for: 14" in text, "Sponsor" in text, "1. " in text) == (
+        5,
+        True,
+        False,
+        False,
+    )
+    assert [check.rule.name for check in run.audit.checks if check.is_noted] == ["who"]
+    rows = openpyxl.load_workbook(tmp_path / "out/questions.xlsx").active.values
+    assert sum("Sign-off" in str(row[1]) for row in rows) == 9
 
 
 def test_the_results_workbook_is_never_taken_for_answers(tmp_path):

@@ -129,7 +129,7 @@ def test_it_reads_on_a_phone_without_javascript(open_page, path, scheme):
     page = open_page(path, java_script_enabled=False, viewport={"width": 360, "height": 740}, color_scheme=scheme)
     assert (len(names(page)), page.locator("button:visible").count()) == (12, 0)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.locator("#changes h2").bounding_box()["y"] < 740
+    assert page.get_by_text("This run fails.").bounding_box()["y"] < 500
 
 
 def test_a_long_page_filters_and_prints_whole(open_page, tmp_path):

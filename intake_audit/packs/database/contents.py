@@ -116,9 +116,8 @@ EXTENSIONS = Listing(
 CONNECTIONS = Listing(
     "the sessions",
     "select usename from pg_stat_activity where datname = current_database() and usename is not null "
-    "and usename <> current_user and coalesce(backend_type, 'client backend') = 'client backend' "
-    "union all select usename from pg_stat_activity where datname = current_database() and usename = current_user "
-    "and pid <> pg_backend_pid() and backend_type = 'client backend' and query !~ 'pg_(database|class|settings)'",
+    "and coalesce(backend_type, 'client backend') = 'client backend' and pid <> pg_backend_pid() "
+    "and not (usename = current_user and application_name in ('intake-audit', 'psql'))",
     "select user from information_schema.processlist where id <> connection_id() and command in ('Sleep', 'Query', "
     "'Execute') and user not in ('system user', 'event_scheduler') and (db is null or {schema})",
     "PROCESS",

@@ -69,6 +69,7 @@ class Postgresql:
                 "port": reached.port,
                 "host": host if host == seen.host else "localhost",
             }
+        settings["fallback_application_name"] = "intake-audit"
         settings["connect_timeout"] = max(math.ceil(deadline.remaining()), 2)
         try:
             with _without_libpq_variables():

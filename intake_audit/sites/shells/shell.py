@@ -16,13 +16,14 @@ DENIED = 13
 _FUNCTIONS = rf"""
 LC_ALL=C; export LC_ALL
 if ls -dq / >/dev/null; then long=-dinq; else long=-din; fi  # busybox has no -q, and needs none.
+is_gone() {{ [ ! -e "$1" ] && [ -x "${{1%/*}}/" ]; }}  # As the folder of a process that has just ended is.
 kind() {{
   if [ "$1" = /proc/self ]; then printf 'd\0'; return 0  # As a link, it would name readlink's own process.
   elif [ -L "$1" ]; then printf 'l%s\0' "$(readlink "$1")"
   elif [ -d "$1" ]; then printf 'd\0'; return 0
   elif [ -f "$1" ]; then printf 'f\0'
   elif [ -e "$1" ]; then printf 's\0'
-  elif [ -x "${{1%/*}}/" ]; then printf 'n\0'
+  elif [ -x "${{1%/*}}/" ] || is_gone "${{1%/*}}"; then printf 'n\0'
   else printf 'x\0'; fi
   return 1
 }}
@@ -44,7 +45,7 @@ weigh() {{  # Each file once. A failure of find anywhere is a line that awk does
     awk 'NF < 6 {{ failed = 1 }} !seen[$1]++ {{ total += $6 }}
       END {{ if (failed) exit {DENIED}; printf "%.0f", total }}'
 }}
-readable() {{ [ -f "$1" ] || return 1; [ -r "$1" ] || return {DENIED}; }}
+readable() {{ [ -r "$1" ] && [ -f "$1" ] && return; [ -f "$1" ] && return {DENIED}; }}
 """
 
 
