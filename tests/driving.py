@@ -89,7 +89,7 @@ def judged(typed, fact, **more):
     [only] = rules_of(rule(**more)).fields
     measured = given_fact(exact(fact), only, Measured(), Path("facts.json"))
     value = typed if isinstance(typed, str) else exact(typed)
-    return judging.judge_fields([only], {"f": [[Typed(value, "cell")]]}, {"f": measured}, "en").checks[0]
+    return judging.judge_fields([only], {only.name: [[Typed(value, "cell")]]}, {only.name: measured}, "en").checks[0]
 
 
 def audit(where, rules, answers, *, facts=None, site=None, **options):

@@ -22,7 +22,7 @@ def _is_secret(typed: Typed, rule: Rule) -> bool:
     return could_be_secret(text) and fold(text) not in BOOLEANS and not (means_no_answer(text) or is_referral(text))
 
 
-def _as_kept(entry: Entry, rule: Rule, *, is_shared: bool) -> Typed:
+def as_kept(entry: Entry, rule: Rule, *, is_shared: bool) -> Typed:
     typed = entry.typed
     value = MASK if _is_secret(typed, rule) else mask_json(typed.value)
     flaw = typed.flaw
@@ -66,7 +66,7 @@ class Sharing:
         fields = self._fields[rule.name]
         if entry.site and entry.row_of and not (rule.has_probe and fits_a_row(rule.written["probe"])):
             return
-        typed = _as_kept(entry, rule, is_shared=is_shared)
+        typed = as_kept(entry, rule, is_shared=is_shared)
         if None in fields:
             self._own[rule.name].append(typed)
         elif named_site:

@@ -21,6 +21,7 @@ from intake_audit.ready.catalogue import OWN_PACKS, fields_of, rules_of
 from intake_audit.reconcile import to_json
 from intake_audit.rules import parse_rules
 from intake_audit.rules.drafting import Draft, draft_rules, with_probe
+from intake_audit.rules.earlier import EarlierRules
 from intake_audit.rules.schema import FILE_NAME, write_schema_beside
 from intake_audit.rules.searching import Candidate, Search
 from intake_audit.sites import lands_inside, open_site
@@ -80,14 +81,17 @@ def _show(title: str, drafts: list[Draft]) -> None:
     if drafts:
         print(f"{title} ({len(drafts):,}):")
     for rule, advice, others in drafts:
-        source = (rule["source"] or "").removeprefix("suggested: ")
+        source = (rule.get("source") or ("as in the earlier rules" if rule.get("probe") else "")).removeprefix(
+            "suggested: "
+        )
         notes = [
             source,
-            *rule.get("probe", {}).get("with", {}).values(),
+            *(rule.get("probe") or {}).get("with", {}).values(),
             "asked the other way round" * ("negated" in rule),
             _sites_in_words(rule.get("site")),
         ]
-        outcome = ", ".join(filter(None, notes)) if source else advice
+        perhaps = rule.get("suggested") and f"perhaps {' or '.join(rule['suggested'])}"
+        outcome = ", ".join(filter(None, notes)) if rule.get("probe") else advice or perhaps
         print(printable(f"  {rule.get('question', rule['name'])}{f'  ->  {outcome}' if outcome else ''}"))
         for label in others[:_RUNNERS_UP]:
             print(printable(f"      {'runner-up' if source else 'perhaps'}: {label}"))
@@ -95,7 +99,9 @@ def _show(title: str, drafts: list[Draft]) -> None:
             print(f"      and {len(others) - _RUNNERS_UP:,} more")
 
 
-def _drafted(options: Options, sites: list[NamedSite], packed: set[str]) -> list[dict[str, Json]]:
+def _drafted(
+    options: Options, sites: list[NamedSite], packed: set[str], earlier: EarlierRules
+) -> list[dict[str, Json]]:
     files = list(map(AnswerFile, options.answer_files))
     origins = _identified(sites, options)
     known = KnownSites(origins, is_by_site=len(sites) > 1)
@@ -108,15 +114,18 @@ def _drafted(options: Options, sites: list[NamedSite], packed: set[str]) -> list
     if roster.not_listed:
         print(f"Sites that no inventory lists: {listed(roster.not_listed, 10)}")
     whose = Whose(known, roster) if known.is_by_site or any(read.servers for read in reads) else None
-    drafts = draft_rules([entry for read in reads for entry in read.entries], whose)
+    drafts = draft_rules([entry for read in reads for entry in read.entries], whose, earlier)
     if not drafts:
         raise BadInput(f"{options.answer_files[0]}: holds no question to draft a rule from")
     drafts = [draft for draft in drafts if draft.rule["name"] not in packed or "question" in draft.rule]
     readable = [site for site, origin in zip(sites, origins, strict=True) if not origin.trouble]
     drafts = _searched(drafts, readable, options)
-    _show("Given a probe", [draft for draft in drafts if "probe" in draft.rule])
-    _show("Left without one", [draft for draft in drafts if "probe" not in draft.rule])
-    return [draft.rule if "probe" in draft.rule else draft.rule | {"ask": False} for draft in drafts]
+    _show("Given a probe", [draft for draft in drafts if draft.rule.get("probe")])
+    _show("Left without one", [draft for draft in drafts if not draft.rule.get("probe")])
+    return [
+        draft.rule if draft.rule.get("probe") else draft.rule | {"ask": draft.rule.get("ask", False)}
+        for draft in drafts
+    ]
 
 
 def init(arguments: Namespace) -> int:
@@ -124,6 +133,8 @@ def init(arguments: Namespace) -> int:
     sites = sites_of(options, needs_names=True) if options.site or options.sites else []
     if not arguments.answers and (len(sites) == 1 or not arguments.pack):
         raise BadInput(f"init needs --answers FILE{'' if sites else ', or --pack with one of ' + ', '.join(OWN_PACKS)}")
+    if arguments.like and not arguments.answers:
+        raise BadInput("init --like needs --answers FILE, whose questions it looks up in the earlier rules")
     by_name = {rule["name"]: rule for rule in rules_of(arguments.pack, options.lang)}
     if len(sites) > 1:  # Each machine has its own memory, where only some have a database.
         by_name |= {name: rule | {"site": EVERY_SITE} for name, rule in by_name.items() if name.startswith("linux_")}
@@ -132,13 +143,15 @@ def init(arguments: Namespace) -> int:
         if lands_inside(site.site, arguments.out.parent):
             _warn(f"{arguments.out} is written inside the site {site.site}; name another place with --out")
     if arguments.answers:  # Where the customer asks what a pack does, their wording is kept.
-        by_name |= {rule["name"]: rule for rule in _drafted(options, sites, set(by_name))}
+        by_name |= {rule["name"]: rule for rule in _drafted(options, sites, set(by_name), EarlierRules(arguments.like))}
     rules = list(by_name.values())
     discover = {"discover": True} if arguments.answers else {}
     write_new(arguments.out, to_json({"$schema": FILE_NAME, "format": FORMAT, **discover, "fields": rules}))
     write_schema_beside(arguments.out)
     advice = "Check each suggested probe." if arguments.answers else "Remove those that you do not need."
     print(f"Wrote {len(rules):,} rules to {arguments.out}. {advice}")
+    if unsure := sum("suggested" in rule for rule in rules):
+        print(f"Questions that a ready probe may fit: {unsure:,}. Go through them with `intake-audit review`.")
     if left := [name for pack in dict.fromkeys(arguments.pack) for name in fields_of(pack) if name not in by_name]:
         print(f"These need a parameter, so add them by hand (see `intake-audit packs NAME`): {', '.join(left)}.")
     requests = plan(parse_rules({"fields": rules}, arguments.out).inquiries)

@@ -95,9 +95,14 @@ def _add_starting(commands: Any) -> None:
     init.add_argument(
         "--answers", action="append", default=[], type=path, metavar="FILE", help="draft a rule for each question"
     )
+    init.add_argument(
+        "--like", action="append", default=[], type=path, metavar="RULES", help="reuse these rules; may repeat"
+    )
     _add_workers(init)
     declare(init.add_argument, ("--site", "--sites", "--column", "--row", "--lang", "--ssh-config", "--sudo"))
     init.add_argument("--out", type=path, default=Path("rules.json"), metavar="FILE", help="default: rules.json")
+    review = _command(commands, "review", "review.review", "go through the probes that init only suggested")
+    declare(review.add_argument, ("--rules", "--answers", "--column", "--row"))
     blank = _command(commands, "questionnaire", "start.questionnaire", "write the blank questionnaire for the customer")
     declare(blank.add_argument, ("--rules", "--lang", "--title"))
     blank.add_argument("--out", type=path, required=True, metavar="FILE", help="a new .xlsx or .csv file")

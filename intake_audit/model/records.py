@@ -1,5 +1,6 @@
 """The plain records that pass from one stage to the next."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -30,7 +31,7 @@ class Names:
     in_version: str | None = None  # A product that its facts name, as 10.11.6-MariaDB does.
     called: Collection[str] = ()  # What marks its part of an answer such as "4 cores, 16 GB RAM".
     others_called: Collection[str] = ()
-    like: str | None = None  # How a shorter answer agrees with the fact: as a "host", or by its "words".
+    like: str | None = None  # How a shorter answer agrees with the fact: as a "host", by "words" or "version".
     at_least: bool = False  # The fact is a lower bound. It can show that an answer lacks something, and no more.
     is_peak: bool = False  # The busiest second says nothing of the busiest hour, so a rate is not converted.
 
@@ -152,7 +153,16 @@ class Check:
     @property
     def is_moot(self) -> bool:
         """As "Database version" is for a web server whose cell is blank: neither side says that it has one."""
-        return self.rule.name != self.rule.rule_name and self.measured.lacks_subject and self.reason == Reason.NO_ANSWER
+        is_of_one_site = self.rule.name != self.rule.rule_name
+        is_blank = self.reason == Reason.NO_ANSWER
+        return (is_of_one_site and self.measured.lacks_subject and is_blank) or self._is_unasked_version
+
+    @property
+    def _is_unasked_version(self) -> bool:
+        """ "Ubuntu" answers "Operating system" in full, though a second rule would have checked a version."""
+        said = str(self.typed.value or "") if self.typed and self.typed.is_shared else ""
+        asked_or_said = re.search(r"(?i)vers|release|버전|릴리스", self.rule.question or "") or re.search(r"\d", said)
+        return self.rule.kind == "version" and self.reason == Reason.UNCLEAR_ANSWER and bool(said) and not asked_or_said
 
     @property
     def is_noted(self) -> bool:

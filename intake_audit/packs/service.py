@@ -6,6 +6,7 @@ import re
 from intake_audit.formats.document import Placed
 from intake_audit.formats.includes import literal
 from intake_audit.linux import units
+from intake_audit.linux.products import products
 from intake_audit.model.errors import Lacking
 from intake_audit.model.places import Place
 from intake_audit.model.requests import Run
@@ -25,11 +26,29 @@ from intake_audit.ready.needs import Given, Need, names, program
 from intake_audit.ready.view import View, absent, unknown
 
 
+def _spellings(given: Given) -> list[str]:
+    """Debian calls Tomcat's unit tomcat10, and Apache's is apache2 or httpd."""
+    product = products().get(given["unit"])
+    return list(dict.fromkeys([given["unit"], *(product.units if product else ())]))
+
+
 def _unit(given: Given) -> Need:
-    name = units.whole_name(given["unit"])
-    script = f"etc/init.d/{name.removesuffix('.service')}"
-    config = units.unit_config(name, with_environment="environment" in given.get("key", "").lower())
-    return config, units.WANTED, names(script, *_packaged_links(name))
+    needs: list[Need] = [units.WANTED]
+    for name in map(units.whole_name, _spellings(given)):
+        script = f"etc/init.d/{name.removesuffix('.service')}"
+        config = units.unit_config(name, with_environment="environment" in given.get("key", "").lower())
+        needs += [config, names(script, *_packaged_links(name))]
+    return needs
+
+
+def _own_unit(view: View) -> str:
+    """The name that was given, unless the site has that product's unit under just one other."""
+    given, *others = _spellings(view.given)
+    if others and not view.exists(f"etc/init.d/{given}") and not units.main_file(view.aside(), given):
+        with view.if_collected():
+            found = [name for name in others if units.main_file(view.aside(), name)]
+            return found[0] if len(found) == 1 else given
+    return given
 
 
 def _packaged_links(name: str) -> list[str]:
@@ -42,7 +61,7 @@ def _socket_of(name: str) -> str:
 
 def _require_known(view: View) -> str | None:
     """Gives the unit's file. Raises for a name that the site lacks: "ngnix" is a slip, and no stopped service."""
-    unit = view.given["unit"]
+    unit = _own_unit(view)
     path = units.main_file(view, unit)
     if not path and not view.exists(f"etc/init.d/{unit.removesuffix('.service')}"):
         raise Lacking(f"There is no unit or init script {unit} on this site. Check its name.")
@@ -51,7 +70,7 @@ def _require_known(view: View) -> str | None:
 
 @source(RUNNING, _unit, units.active_units)
 def _running(view: View) -> bool:
-    name = units.real_name(view, view.given["unit"])
+    name = units.real_name(view, _own_unit(view))
     active = units.active_units(view)
     own = [unit.path for unit in active if unit.name in (name, _socket_of(name))]
     view.places.append(Place(own[0] if own else posixpath.dirname(active[0].path)))
@@ -76,12 +95,12 @@ def _running_by_program(view: View) -> bool:
 
 @source(CONFIGURED, _unit, units.DEPENDENCIES)
 def _enabled(view: View) -> bool:
-    name = units.real_name(view, view.given["unit"])
+    name = units.real_name(view, _own_unit(view))
     if units.is_masked(view, name):
         return False
     if units.is_wanted(view, name) or units.is_wanted(view, _socket_of(name)):
         return True
-    usual, without_merged_usr = _packaged_links(units.whole_name(view.given["unit"]))
+    usual, without_merged_usr = _packaged_links(units.whole_name(_own_unit(view)))
     if view.glob(usual):
         return True
     with view.if_collected():

@@ -105,12 +105,16 @@ def names_of(name: str, given: Mapping[str, str]) -> Names:
     product = given.get("name", "").lower()
     spellings = words.get("products", {}).get(product, "").replace("|", " ")
     optional = words.get("optional", "")
+    ready = find(name)
+    # "Unattended upgrades are enabled" says yes in the words that ask for it.
+    is_switch = ready and ready.compared.get("type") == "boolean"
+    ways_to_ask = re.sub(r"\$\w+|[|+]", " ", " ".join([*words.get("asked", ()), words.get("also", "")]))
     return Names(
         known=_known(words),
         broader=_table(words, "broader"),
         unclear=_table(words, "unclear"),
         optional=optional.split() if isinstance(optional, str) else optional,
-        subject=" ".join([words.get("subject", ""), product, spellings]),
+        subject=" ".join([words.get("subject", ""), product, spellings, ways_to_ask if is_switch else ""]),
         asked=re.sub(r"\(.*?\)", "", " ".join([name, words["en"], words["ko"], *given.values()])),
         beside=[one for other in neighbours for one in (*_known(other), *_table(other, "broader"))],
         form=words.get("form"),

@@ -13,7 +13,7 @@ from intake_audit.ready.view import View
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-_TEXT_WORDS = ("en", "ko", "about", "also", "not_with", "alone")
+_TEXT_WORDS = ("near", "en", "ko", "about", "also", "not_with", "alone")
 
 
 class BrokenPack(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from intake_audit.ready.declaration import words_beside
@@ -38,7 +38,12 @@ def phrases(spellings: str) -> Phrases:
 
 
 def holds(words: Words, wanted: Phrases) -> bool:
-    return any(words[start:end] in wanted for start, end in _spans(words))
+    return not wanted.isdisjoint(phrases_in(words))
+
+
+@lru_cache(maxsize=10_000)
+def phrases_in(words: Words) -> Phrases:
+    return frozenset(words[start:end] for start, end in _spans(words))
 
 
 def _spans(words: Words) -> Iterator[tuple[int, int]]:

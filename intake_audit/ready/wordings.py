@@ -9,7 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 from intake_audit.ready.catalogue import all_fields, words_of_field
-from intake_audit.ready.terms import Phrases, phrases, terms
+from intake_audit.ready.terms import Phrases, Words, phrases, terms, words_in
+
+_SHORTEST_CORRECTED = 6  # Letters. A slip in a shorter word is often another word.
 
 
 class Wording(NamedTuple):
@@ -40,7 +42,13 @@ def wordings() -> list[Wording]:
     for field, ready in all_fields().items():
         words = words_of_field(field)
         is_switch = ready.compared.get("type") == "boolean" or words.get("yes_or_no")
-        others = phrases(f"$filler|{words.get('also', '')}{'|$on|$off|$status|$yes_or_no' if is_switch else ''}")
+        others = phrases("$filler") | phrases(words.get("also", ""))
+        if is_switch:
+            others |= phrases("$on|$off|$status|$yes_or_no|any")
+        if ready.compared.get("type") == "name" and ("names" in words or words.get("at_least")):
+            others |= phrases("$kind|brand|kind of|type of|sort of")
+        # An application may have a memory or a time zone of its own, but it has no kernel.
+        others |= phrases("$application_server" if words.get("general") else "$application")
         for listed in words.get("asked", ()):
             for asked, given in _filled_in(listed):
                 slots = tuple(map(phrases, asked.split(" + ")))
@@ -54,3 +62,19 @@ def wordings() -> list[Wording]:
 def vocabulary() -> frozenset[str]:
     groups = {group for wording in wordings() for group in (*wording.slots, wording.others)}
     return frozenset(word for group in groups for phrase in group for word in phrase)
+
+
+@cache
+def _slips() -> dict[str, str]:
+    """From "engne" and "verison" to the word. A slip leaves the first and the last letter as they are."""
+    slips = {}
+    for word in sorted(one for one in vocabulary() if len(one) >= _SHORTEST_CORRECTED and one.isalpha()):
+        for at in range(1, len(word) - 1):
+            slips[word[:at] + word[at + 1 :]] = word
+            slips[word[:at] + word[at] + word[at:]] = word
+            slips[word[: at - 1] + word[at] + word[at - 1] + word[at + 1 :] if at > 1 else word] = word
+    return slips
+
+
+def corrected_words(text: str) -> Words:
+    return tuple(word if word in vocabulary() else _slips().get(word, word) for word in words_in(text))

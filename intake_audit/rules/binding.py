@@ -12,34 +12,45 @@ from typing import NamedTuple
 from intake_audit.language.wording import loosely
 from intake_audit.ready.catalogue import all_fields, names_of, words_of_field
 from intake_audit.ready.terms import Words, cover, holds, phrases, words_in
-from intake_audit.ready.wordings import Wording, vocabulary, wordings
+from intake_audit.ready.wordings import Wording, corrected_words, vocabulary, wordings
+from intake_audit.rules.ranking import suggestions
+from intake_audit.rules.sentences import (
+    BRACKETS,
+    LONGEST_QUESTION,
+    Core,
+    about_this_system,
+    cores_of,
+    examples_in,
+    first_clause,
+    is_yes_or_no,
+    without_asides,
+)
 from intake_audit.values.asked import unit_in_question
 from intake_audit.values.tokens import unit_named
 from intake_audit.values.units import UNITS
 
-_LONGEST_QUESTION = 300
-_BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_EXAMPLE = r"(?:e\.?\s?g\b|ex\.|for\sexample|such\sas|예\s?[:)]|예시)"
-_YES_NO = re.compile(r"[(\[]? ?\b(?:y|yes|예) ?(?:/|or) ?(?:n|no|아니[오요])\b ?[)\]]?", re.IGNORECASE)
-_ASIDE = re.compile(
-    rf"""\s*(?: {_EXAMPLE}.* | optional | required | mandatory | 필수 | 선택
-        | (?:use\ .*)?if\ (?:applicable|available|known|any|relevant)
-        | .*(?: `|\ --?[a-z]|/etc/|/proc/|lsb_release|uname|nproc|select\ version ).*   # How to look it up
-    )\s*""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
-)
+_FEWEST_EXAMPLES = 2
+_WORDS_OF_A_SENTENCE = 6
 _JOINER = re.compile(
-    r"[+&/,()\[\]]|\b(?:and|(?:with|including|include|incl)(?= (?:the |its )?version))\b|및", re.IGNORECASE
+    r"[+&/,()\[\]]|\b(?:and|or|(?:with|including|include|incl)(?= (?:the |its )?version))\b|및", re.IGNORECASE
 )
 # Alone, each of these asks how many there are, and not how large they are.
 _COUNTABLE = frozenset(map(words_in, ("disks", "drives", "hard disks", "hard drives", "hdds")))
 _PATH = re.compile(r"(?<![^\s(])/[\w.-]+(?:/[\w.-]+)*")
+# An adjective, such as "largest" or "transactional", is no name, unless it stands in quotes.
+_NAMED_DATABASE = re.compile(
+    r"""(?: (?<=\bthe\ )(?P<plain>[a-z]\w+)(?<!est)(?<!ed)(?<!al)(?<!ive)(?<!ent)(?<!ing)(?<!ary)
+          | ["'`“‘](?P<quoted>\w[\w-]*)["'`”’] ) (?=\ (?:database|db|데이터베이스)\b)
+        | (?<=database\ )["'`“‘](?P<after>\w[\w-]*)["'`”’]""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class Binding(NamedTuple):
     field: str
     given: Mapping[str, str] = {}
     negated: bool = False
+    is_implied: bool = False  # As the version is in "Operating system".
 
     @property
     def missing(self) -> list[str]:
@@ -53,37 +64,62 @@ class _Asked(NamedTuple):
     headings: list[Words]
     is_yes_or_no: bool
     unit: str | None
-    path: str | None
+    given: Mapping[str, str]  # The parameters that it names: a path, a database.
+    has_other_subject: bool
 
 
-def is_elsewhere(section: str | None) -> bool:
-    return holds(words_in(section or ""), phrases("$elsewhere"))
+def is_elsewhere(section: str | None, question: str = "") -> bool:
+    """Whether the heading puts the question on another system, or in another time."""
+    is_a_sentence = is_yes_or_no(question) or holds(words_in(question), phrases("$of_the_present"))
+    for heading in about_this_system(section or "").split(" / "):
+        words = words_in(heading)
+        is_a_stage = cover(words, [phrases("$stage")], phrases("$filler|$application|$database|web")) is not None
+        is_vague = is_a_sentence or len(words) > _WORDS_OF_A_SENTENCE
+        if is_a_stage or holds(words, phrases("$elsewhere" if is_vague else "$elsewhere|$perhaps_elsewhere")):
+            return True
+    return False
 
 
 def _is_switch(field: str) -> bool:
     return all_fields()[field].compared.get("type") == "boolean"
 
 
+def _fits_the_form(wording: Wording, words: Words, asked: _Asked) -> bool:
+    """A yes does not answer "Which firewall?", and a name does not answer "Do you have a database?"."""
+    if not _is_switch(wording.field):
+        offers_a_choice = "or" in words and wording.field in _with_known_names()
+        return not asked.is_yes_or_no or (offers_a_choice and len(wording.slots) > 1) or _takes_a_yes(wording.field)
+    asks_which = holds(words, phrases("$asks_which")) or words[:1] in phrases("list|describe|provide|give")
+    return asked.is_yes_or_no or not asks_which or holds(words, phrases("$status"))
+
+
+def _takes_a_yes(field: str) -> bool:
+    return bool(words_of_field(field).get("yes_or_no"))
+
+
+@cache
+def _with_known_names() -> frozenset[str]:
+    return frozenset(field for field in all_fields() if names_of(field, {}).known)
+
+
 def _suits(wording: Wording, words: Words, asked: _Asked) -> bool:
     """Whether the probe gives the kind of value that is asked for."""
     own = words_of_field(wording.field)
-    unit = all_fields()[wording.field].compared.get("unit")
-    if asked.is_yes_or_no and not (_is_switch(wording.field) or own.get("yes_or_no")):
+    ready = all_fields()[wording.field]
+    unit = ready.compared.get("unit")
+    if not _fits_the_form(wording, words, asked) or holds(words, wording.not_with):
         return False
-    if _is_switch(wording.field) and holds(words, phrases("$asks_which")) and not holds(words, phrases("$status")):
+    if not asked.given.keys() <= ready.parameters.keys() or ("path" in asked.given and not own.get("path")):
         return False
-    if (asked.path and not own.get("path")) or holds(words, wording.not_with):
-        return False
-    if _is_a_ratio(words) and not (own.get("is_a_ratio") or "per" in all_fields()[wording.field].compared):
+    if _is_a_ratio(words) and not (own.get("is_a_ratio") or "per" in ready.compared):
         return False
     asked_unit = unit_named(asked.unit or "")
     if unit and not asked_unit and cover(words, [_COUNTABLE], phrases("$filler|$count")):
         return False
     if asked_unit and not (unit and UNITS[unit].dimension == asked_unit.dimension):
         return False
-    of_a_program = any(
-        holds(one, phrases("$program")) and not holds(one, phrases("$machine")) for one in asked.headings[-1:]
-    )
+    subjects = [one for one in asked.headings if holds(one, phrases("$program|$machine"))]
+    of_a_program = asked.has_other_subject or any(not holds(one, phrases("$machine")) for one in subjects[-1:])
     return not (own.get("general") and of_a_program and not holds(words, phrases("$machine|$os")))
 
 
@@ -95,7 +131,7 @@ def _weight(wording: Wording, words: Words, asked: _Asked) -> tuple[bool, int] |
     weight = cover(words, rest, wording.others) if rest else None
     if weight is None:
         return None
-    in_heading = phrases("$filler|$database|setting|policy|security|정책|보안")
+    in_heading = phrases("$in_heading")
     return (True, weight) if any(cover(one, [subject], in_heading) for one in asked.headings[-2:]) else None
 
 
@@ -107,9 +143,11 @@ def _is_a_ratio(words: Words) -> bool:
 
 
 def _bind_part(text: str, asked: _Asked) -> Binding | None:
-    words = words_in(text)
+    words = corrected_words(text)
     if not vocabulary().issuperset(words):
         return None
+    if asked.is_yes_or_no and not holds(words, phrases("$any")):  # "Load balanced? (Y/N)"
+        words = ("is", *words)
     weighed = [
         (weight, wording)
         for wording in wordings()
@@ -123,7 +161,7 @@ def _bind_part(text: str, asked: _Asked) -> Binding | None:
     if len({(wording.field, *wording.given.values()) for wording in best}) != 1:
         return None
     field = best[0].field
-    given = {**best[0].given, **({"path": asked.path} if asked.path else {})}
+    given = {**best[0].given, **asked.given}
     says_off = holds(words, phrases("$off"))
     says_on = _says_on(words)
     if says_off and says_on and "or" not in words and "/" not in text:
@@ -151,9 +189,10 @@ def _bind_parts(text: str, asked: _Asked) -> list[Binding]:
     for earlier, part in zip(["", *parts], parts, strict=False):
         is_version = cover(words_in(part), [phrases("$version")], phrases("$filler"))
         binding = _bind_part(f"{_without_kind(earlier)} {part}" if is_version else part, asked)
-        if binding is None or not _can_share_an_answer(binding):
+        if binding and _can_share_an_answer(binding):
+            bindings += [binding] if binding not in bindings else []
+        elif cover(words_in(part), [phrases("$beside")], phrases("$filler|$beside|$application|$version")) is None:
             return []
-        bindings += [binding] if binding not in bindings else []
     return bindings
 
 
@@ -162,38 +201,21 @@ def _without_kind(text: str) -> str:
 
 
 def _lists_choices(bracket: str, binding: Binding) -> bool:
-    """As in "OS (RHEL/CentOS/other)"."""
+    """As in "OS (RHEL/CentOS/other)". For a number, "(used/free)" would change what is asked."""
     names = names_of(binding.field, binding.given)
-    choices = re.split(r" ?(?:[/,|]|\bor\b) ?", bracket.casefold())
-    known = {*names.known, *names.broader, *names.unclear, *(("yes", "no") if _is_switch(binding.field) else ())}
-    return len(choices) > 1 and not known.isdisjoint(choice.strip() for choice in choices)
+    choices = [choice.strip() for choice in re.split(r"[/,|]|\bor\b", bracket.casefold())]
+    if len(choices) < 2 or holds(words_in(bracket), phrases("$plans|$stage")):
+        return False
+    if known := {*names.known, *names.broader, *names.unclear} - {"*"}:
+        return _is_switch(binding.field) or not known.isdisjoint(choices)
+    compared = all_fields()[binding.field].compared
+    return _is_switch(binding.field) or compared["kind"] in ("set", "version")
 
 
 @cache
 def _own_questions() -> dict[str, str]:
     own = {field: words_of_field(field) for field in all_fields()}
     return {loosely(text): field for field, words in own.items() for text in (field, words["en"], words["ko"])}
-
-
-def _is_yes_or_no(question: str) -> bool:
-    words = words_in(question)
-    if holds(words, phrases("$asks_which")) or "or" in words:
-        return bool(_YES_NO.search(question))
-    return bool(
-        words[:1] in phrases("$yes_or_no")
-        or _YES_NO.search(question)
-        or re.search(r"여부|유무|(?:나요|가요|니까)\W*$", question)
-    )
-
-
-def _without_asides(question: str, unit: str | None) -> str:
-    text = _BRACKETS.sub(
-        lambda bracket: " " if _ASIDE.fullmatch(bracket[1]) else bracket[0], _YES_NO.sub(" ", question)
-    )
-    text = re.sub(rf"(?is)\b{_EXAMPLE}.*", "", text)
-    if unit:
-        text = re.sub(rf"(?i)(?:단위 ?:? ?)?(?<![a-z]){re.escape(unit)}(?![a-z])", " ", text, count=1)
-    return text
 
 
 def _with_engine(binding: Binding, section: str | None) -> Binding:
@@ -204,29 +226,75 @@ def _with_engine(binding: Binding, section: str | None) -> Binding:
     return binding
 
 
+def _with_version(binding: Binding, question: str) -> list[Binding]:
+    """People answer "Operating system" with a version too. They do not where its type or its name is asked."""
+    version = words_of_field(binding.field).get("with_version")
+    if not version or holds(words_in(question), phrases("$kind|engine|엔진")):
+        return [binding]
+    return [binding, Binding(version, is_implied=True)]
+
+
+def _by_its_examples(question: str, section: str | None) -> list[Binding]:
+    """ "What does the back end run on (PHP, Java, …)?" is sure where its own words and its choices point one way."""
+    examples = examples_in(question)
+    clause = re.split("[(:]", without_asides(first_clause(question), None))[0]
+    if len(examples) < _FEWEST_EXAMPLES or is_yes_or_no(clause) or holds(words_in(clause), phrases("$turning")):
+        return []
+    for field in suggestions(clause, section)[:1]:
+        names = names_of(field, {})
+        named = {names.known[one] for one in examples if one in names.known}
+        if len(named) >= _FEWEST_EXAMPLES and all_fields()[field].compared.get("type") == "name":
+            return [] if Binding(field).missing else [Binding(field)]
+    return []
+
+
 def bind(question: str, section: str | None) -> list[Binding]:
-    bindings = _bind_question(unicodedata.normalize("NFKC", question), section)
-    return [_with_engine(binding, section) for binding in bindings]
-
-
-def _bind_question(question: str, section: str | None) -> list[Binding]:
-    if len(question) > _LONGEST_QUESTION or is_elsewhere(section):
+    question = unicodedata.normalize("NFKC", question)
+    if len(question) > LONGEST_QUESTION or is_elsewhere(section, question):
         return []
     if field := _own_questions().get(loosely(question)):
-        return [Binding(field)]
-    unit = unit_in_question(question)
-    text = _without_asides(question, unit)
-    paths = _PATH.findall(text)
+        return [_with_engine(Binding(field), section)]
+    found = next(filter(None, (_bind_core(core, section) for core in cores_of(question))), [])
+    found = found or _by_its_examples(question, section)
+    if len(found) == 1:
+        found = _with_version(found[0], question)
+    return [_with_engine(binding, section) for binding in found]
+
+
+def _without_parameters(text: str) -> tuple[str, dict[str, str]]:
+    """Takes out the path of "Size of /var/www", and the name of "Size of the orders database"."""
+    if len(paths := _PATH.findall(text)) == 1:
+        path = paths[0].rstrip(".")
+        names_a_place = re.search(r"(?i)disk|space|system|folder|directory|디스크", text.replace(path, ""))
+        return text.replace(path, " " if names_a_place else "folder"), {"path": path}
+    if named := _NAMED_DATABASE.search(text):
+        words = corrected_words(named["plain"] or "")
+        is_a_word = vocabulary().issuperset(words) or holds(words, phrases("$not_a_name|$elsewhere|$plans|$stage"))
+        if not named["plain"] or not is_a_word:
+            return text[: named.start()] + text[named.end() :], {"database": named[named.lastindex or 0]}
+    return text, {}
+
+
+def _bind_core(core: Core, section: str | None) -> list[Binding]:
+    unit = unit_in_question(core.text)
+    text, given = _without_parameters(without_asides(core.text, unit))
     headings = [words_in(heading) for heading in (section or "").split(" / ")]
-    asked = _Asked(headings, _is_yes_or_no(question), unit, paths[0].rstrip(".") if len(paths) == 1 else None)
-    if asked.path:
-        text = text.replace(
-            asked.path, " " if re.search(r"(?i)disk|space|system|folder|directory|디스크", text) else "folder"
-        )
+    asked = _Asked(headings, is_yes_or_no(core.text), unit, given, core.has_other_subject)
+    outside = BRACKETS.sub(" ", text)
+    if core.is_one_of_a_list and cover(
+        words_in(outside), [phrases("$things")], phrases("$filler|$things|$application")
+    ):
+        return []
+    if found := _bind_text(text, asked):
+        return found
+    found = _bind_text(outside, asked) if outside != text else []
+    return found if found and all(_lists_choices(bracket, found[0]) for bracket in BRACKETS.findall(text)) else []
+
+
+def _bind_text(text: str, asked: _Asked) -> list[Binding]:
     if several := _bind_parts(text, asked):
         return several
-    if whole := _bind_part(text, asked):
-        return [whole]
-    outside = _BRACKETS.sub(" ", text)
-    found = _bind_parts(outside, asked) or list(filter(None, [_bind_part(outside, asked)]))
-    return found if found and all(_lists_choices(bracket, found[0]) for bracket in _BRACKETS.findall(text)) else []
+    whole = _bind_part(text, asked)
+    if whole is None and text.rstrip().endswith("?") and not holds(words_in(text), phrases("$asks_which")):
+        whole = _bind_part(text, asked._replace(is_yes_or_no=True))  # "Load balancer?"
+    return [whole] if whole else []

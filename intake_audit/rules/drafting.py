@@ -16,11 +16,14 @@ from intake_audit.ready.catalogue import all_fields
 from intake_audit.ready.terms import holds, phrases, words_in
 from intake_audit.reconcile import is_blank
 from intake_audit.rules.binding import Binding, bind, is_elsewhere
+from intake_audit.rules.earlier import EarlierRules
 from intake_audit.rules.forms import comparison_for, unit_in
+from intake_audit.rules.ranking import MOST_SUGGESTED, suggestions
 from intake_audit.rules.searching import CLEAR_FIT, Candidate
 from intake_audit.values.asked import unit_in_question
 
 _LONGEST_NAME = 8  # Words.
+_OF_THE_COMPARISON = ("kind", "tolerance_pct", "type", "unit", "per", "unlimited", "aliases", "ask")
 _REFERENCE = re.compile(r"[A-Za-z]{0,3}[-. ]?[\d.]+")
 
 
@@ -106,36 +109,57 @@ def _advice(binding: Binding, asked_often: set[str]) -> str | None:
     return None
 
 
+def _as_asked(question: Asked, *, is_shared: bool) -> dict[str, Json]:
+    entry, site = question
+    label = mask(entry.question or entry.labels[0]) if entry.question or is_shared else None
+    return {key: text for key, text in (("question", label), ("section", entry.section), ("site", site)) if text}
+
+
+def _drafts_like(question: Asked, rules: list[dict[str, Json]], own_name: str | None) -> Iterator[Draft]:
+    for rule in rules:
+        name = {"name": own_name} if own_name and not rules[1:] else {}
+        advice = None if rule.get("probe") else "it had no probe in the earlier rules"
+        yield Draft(rule | name | _as_asked(question, is_shared=len(rules) > 1), advice)
+
+
 def _drafts_of(
     question: Asked, bindings: list[Binding], own_name: str | None, asked_often: set[str]
 ) -> Iterator[Draft]:
     entry, site = question
     label = entry.question or entry.labels[0]
-    asked = {
-        "question": mask(label) if entry.question or bindings[1:] else None,
-        "section": entry.section,
-        "site": site,
-    }
-    asked = {key: text for key, text in asked.items() if text}
+    asked = _as_asked(question, is_shared=len(bindings) > 1)
     worded = own_name or "_".join(words_of(mask(label))[:_LONGEST_NAME]) or label
     # A server's name only tells whose row it is, and a row for one database says nothing more of its server.
     if not bindings and not (entry.site and (entry.is_the_name or entry.row_of)):
         comparison = comparison_for(worded, entry.typed, entry.typed.unit or unit_in_question(label))
-        advice = "its section is about another system, or another time" if is_elsewhere(entry.section) else None
+        advice = "its section is about another system, or another time" if is_elsewhere(entry.section, label) else None
         advice = "it asks for a secret, which is never measured" if asks_for_secret(label) else advice
-        yield Draft({"name": worded, **comparison, **asked, "source": None}, advice)
+        suggested = [] if asks_for_secret(label) or entry.probe == "" else suggestions(label, entry.section)
+        rule = {"name": worded, **comparison, **asked, "source": None}
+        yield Draft(rule | ({"suggested": suggested} if suggested else {}), advice)
     for binding in bindings:
-        rule: dict[str, Json] = {"name": own_name if own_name and not bindings[1:] else _key(binding)}
+        rule = {"name": own_name if own_name and not bindings[1:] else _key(binding)}
         rule |= {**all_fields()[binding.field].compared, **({"negated": True} if binding.negated else {}), **asked}
         if advice := _advice(binding, set() if site else asked_often):
-            yield Draft(rule | {"source": None}, advice)
+            suggested = list(dict.fromkeys([binding.field, *suggestions(label, entry.section)]))[:MOST_SUGGESTED]
+            yield Draft(rule | {"source": None, "suggested": suggested}, advice)
         else:
             yield Draft(rule | {"source": f"suggested: {binding.field}", "probe": _probe_of(binding)})
 
 
-def draft_rules(entries: Sequence[Entry], whose: Whose | None = None) -> list[Draft]:
+def _without_implied_twins(questions: Sequence[Asked], bound: list[list[Binding]]) -> list[list[Binding]]:
+    """Where "OS version" is a question of its own, "Operating system" needs no rule for the version."""
+    places = [(str(site), None if site else entry.section) for entry, site in questions]
+    asked = {(place, one.field) for place, own in zip(places, bound, strict=True) for one in own if not one.is_implied}
+    return [
+        [one for one in own if not (one.is_implied and (place, one.field) in asked)]
+        for place, own in zip(places, bound, strict=True)
+    ]
+
+
+def draft_rules(entries: Sequence[Entry], whose: Whose | None, earlier: EarlierRules) -> list[Draft]:
     questions = _questions(entries, whose)
-    bound = [_bindings(question, whose) for question in questions]
+    bound = _without_implied_twins(questions, [_bindings(question, whose) for question in questions])
     asked_often = _machines_asked(questions, bound)
     first_labels = Counter(entry.labels[0] for entry, _ in questions)
     drafts: dict[str, Draft] = {}
@@ -144,7 +168,14 @@ def draft_rules(entries: Sequence[Entry], whose: Whose | None = None) -> list[Dr
         first = entry.labels[0].strip()
         is_worded = entry.question and (entry.question in first or " " in first or _REFERENCE.fullmatch(first))
         own_name = None if is_worded or first_labels[entry.labels[0]] > 1 else first
-        for draft in _drafts_of(question, bindings, own_name, asked_often):
+        alike = earlier.like(entry.question or entry.labels[0], entry.section)
+        is_reused = alike and not (is_elsewhere(entry.section, entry.question or "") and not bindings)
+        own = (
+            _drafts_like(question, alike, own_name)
+            if is_reused
+            else _drafts_of(question, bindings, own_name, asked_often)
+        )
+        for draft in own:
             name = draft.rule["name"]
             number = 1
             while draft.rule["name"] in drafts:
@@ -152,6 +183,17 @@ def draft_rules(entries: Sequence[Entry], whose: Whose | None = None) -> list[Dr
                 draft.rule["name"] = f"{name}_{number}"
             drafts[draft.rule["name"]] = draft
     return list(drafts.values())
+
+
+def without_suggestions(rule: dict[str, Json]) -> dict[str, Json]:
+    return {key: value for key, value in rule.items() if key != "suggested"}
+
+
+def with_ready_probe(rule: dict[str, Json], field: str, given: dict[str, str]) -> dict[str, Json]:
+    """The comparison that the answer's form had given it makes way for the probe's own."""
+    kept = {key: value for key, value in without_suggestions(rule).items() if key not in _OF_THE_COMPARISON}
+    probe = _probe_of(Binding(field, given))
+    return {"name": rule["name"], **all_fields()[field].compared, **kept, "source": field, "probe": probe}
 
 
 def with_probe(rule: dict[str, Json], fits: list[tuple[int, Candidate]]) -> Draft:
@@ -163,4 +205,7 @@ def with_probe(rule: dict[str, Json], fits: list[tuple[int, Candidate]]) -> Draf
     probe = place.probe | ({"then": [{"split": ","}]} if rule["kind"] == "set" else {})
     guessed = rule.get("unit") and not unit_in(place.parts[-1]) and not unit_in(rule["name"])
     source = f"suggested: {place.label}" + (f"; check that a bare number there is in {rule['unit']}" if guessed else "")
-    return Draft(rule | {"source": source, "probe": probe}, runners_up=[other.label for _, other in ranked[1:]])
+    return Draft(
+        without_suggestions(rule) | {"source": source, "probe": probe},
+        runners_up=[other.label for _, other in ranked[1:]],
+    )

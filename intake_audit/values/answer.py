@@ -6,6 +6,7 @@ as "hot_standby" and "replica" are.
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
@@ -16,6 +17,7 @@ from intake_audit.model.records import Json, Rule, Typed
 from intake_audit.reconcile import is_blank, is_number
 from intake_audit.values import names as known
 from intake_audit.values.asked import unit_in_question
+from intake_audit.values.coarser import as_a_month, as_fine_as_the_fact, with_all_above
 from intake_audit.values.differences import require_plain
 from intake_audit.values.lists import split_members
 from intake_audit.values.marks import without_marks
@@ -79,6 +81,10 @@ def _plain(value: Json, rule: Rule, fact: Json) -> Json:
         if truth is None:
             raise Unclear("the question asks the other way round, and only a plain yes or no can be turned")
         value = "no" if truth else "yes"
+    if isinstance(value, str) and rule.type == "date" and (month := as_a_month(value, fact)):
+        return month
+    if isinstance(value, str) and rule.kind == "set" and (versions := with_all_above(value, rule, fact)):
+        return versions
     if not rule.names or not isinstance(value, str) or isinstance(value, Dated) or means_no_answer(value):
         return read_answer(value, rule)
     if rule.kind == "set" and "yes" in rule.names.broader and PLAIN_YES_OR_NO.get(fold(value)) is False:
@@ -126,6 +132,20 @@ def _with_remark(text: str, rule: Rule, fact: Json) -> Json:
             return _plain_and_evident(value, rule, fact)
         except Unclear:
             raise why from None
+
+
+def _read_text(text: str, rule: Rule, fact: Json) -> tuple[Json, str]:
+    """Also gives the part of the text that was read."""
+    try:
+        return _with_remark(text, rule, fact), text
+    except Unclear:
+        from intake_audit.values.picking import picked
+
+        with suppress(Unclear):
+            part = picked(text, rule)
+            if part and (answer := _plain_and_evident(part, rule, fact)) is not None:
+                return answer, part
+        raise
 
 
 def is_bare_number(value: Json) -> bool:
@@ -186,7 +206,10 @@ def understand(typed: Typed, rule: Rule, measured: Measured) -> Json:
         is_member = isinstance(fact, list) and lower_name(text) in fact
         if typed.is_later and not is_member and _is_talk(text, rule, fact):
             raise Unclear(ONLY_TALK)
-        answer = None if is_referral(text) and not is_member else _with_remark(text, rule, fact)
+        if is_referral(text) and not is_member:
+            return None
+        answer, value = _read_text(text, rule, fact)
+        answer = as_fine_as_the_fact(answer, value, rule, fact)
     else:
         answer = _plain_and_evident(value, rule, fact)
     if isinstance(answer, OpenRange):

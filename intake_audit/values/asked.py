@@ -12,6 +12,7 @@ _FORMS = [
         rf"[(\[] ?(?:in |unit: ?|단위 ?: ?)?{_WORD}(?: 단위)? ?[)\]]",  # RAM (GB)
         rf"\bin {_WORD}\W*$",  # RAM in GB
         rf"\bhow many {_WORD}\b(?! (?:a|per|each) )",  # How many days are logs kept?
+        r"^(?P<unit>[KMGT]i?B)s? (?:of )?(?=\w)",  # GB of RAM
         r"몇 ?(?P<unit>일|시간|분|주|개월|년|[KMGT]B)",
         r"[ _,/](?P<unit>[KMGT]i?B|days|hours|minutes|seconds)\W*$",  # Memory MB
     )

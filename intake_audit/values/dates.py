@@ -22,10 +22,29 @@ _FORMS = (
     rf"{_MONTH_NAME} {_DAY},? (?:{_CLOCK} (?:utc |gmt )?)?{_YEAR}",  # Jan 13, 2027, and OpenSSL's Jan 13 12:00:00 2027
     rf"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}",  # 13/01/2027, 01/13/2027
 )
+_MONTH_FORMS = (
+    rf"{_MONTH_NAME}(?:,| of)? {_YEAR}",  # Oct 2027
+    rf"{_YEAR}(?:[-/]| ?년 ?){_MONTH}(?: ?월)?",  # 2027-10, 2027년 10월
+    rf"{_MONTH}/{_YEAR}",  # 10/2027
+)
 
 
 def _month(text: str) -> int:
     return int(text) if text.isdigit() else next((n for n, name in enumerate(_MONTHS, 1) if name.startswith(text)), 0)
+
+
+def dates_in(text: str) -> list[str]:
+    """The parts of a sentence that have the form of a date, or of a month with its year."""
+    forms = "|".join(re.sub(r"\(\?P<\w+>", "(?:", form) for form in (*_FORMS, *_MONTH_FORMS))
+    months = "|".join(name[:3] for name in _MONTHS)
+    found = re.findall(rf"(?<![a-z\d])(?:{forms})(?![a-z\d])".replace("[a-z]{3,9}", f"(?:{months})[a-z]*"), fold(text))
+    return list(dict.fromkeys(found))
+
+
+def read_month(text: str) -> str | None:
+    """2027-10, for "Oct 2027"."""
+    found = next(filter(None, (re.fullmatch(form, fold(text[:100]), re.ASCII) for form in _MONTH_FORMS)), None)
+    return f"{found['year']}-{_month(found['month']):02}" if found and 1 <= _month(found["month"]) <= 12 else None
 
 
 def read_date(text: str) -> str:

@@ -8,6 +8,7 @@ from intake_audit.model.errors import Unclear
 from intake_audit.model.records import Json, Rule, Typed
 from intake_audit.reconcile import MISMATCH, judge
 from intake_audit.values.answer import ONLY_TALK, is_bare_number, with_bare_unit
+from intake_audit.values.phrases import fold, pattern_of
 from intake_audit.values.reading import read_answer
 from intake_audit.values.units import UNITS
 
@@ -39,6 +40,15 @@ def _names_another_period(typed: Typed, answer: Json) -> bool:
     return re.sub(r"\D", "", str(typed.value)) != re.sub(r"\D", "", str(answer))
 
 
+def _may_be_a_retention(typed: Typed, rule: Rule) -> bool:
+    """As "30 days" may, under "Backup frequency and retention"."""
+    text = fold(str(typed.value))
+    says_how_often = re.search(r"every|each|\b(?:once|twice|times)\b|ly\b|매|마다|[회번]", text)
+    speaks_of_keeping = pattern_of("keeping").search(f"{rule.question} {text}") or " of " in text
+    asks_how_often = pattern_of("asks_frequency").search(re.sub("보[관존] ?주기", "", rule.subject))
+    return bool(rule.unit and asks_how_often and speaks_of_keeping and not says_how_often)
+
+
 def require_sure_mismatch(typed: Typed, answer: Json, rule: Rule, fact: Json) -> None:
     """Raises Unclear where the answer differs from the fact, and the difference may be only in how we read it."""
     if answer is None or fact is None or judge(rule.written, answer, fact) != MISMATCH:
@@ -46,5 +56,7 @@ def require_sure_mismatch(typed: Typed, answer: Json, rule: Rule, fact: Json) ->
     _require_one_reading(typed, answer, with_bare_unit(typed, rule), fact)
     if rule.names and rule.names.is_peak and _names_another_period(typed, answer):
         raise Unclear(f"the peak was counted per {rule.per}, and says nothing of another period")
+    if _may_be_a_retention(typed, rule):
+        raise Unclear("it may say how long they are kept, and not how often they are made")
     if typed.is_later and isinstance(answer, str) and _is_prose(str(typed.value), rule, fact):
         raise Unclear(ONLY_TALK)

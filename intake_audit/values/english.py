@@ -125,23 +125,51 @@ ENGLISH = Language(
     r"original\w*|initial\w*|temporar\w+|if|unless|when|while|otherwise|however|though|although|instead|"
     r"only|also|partial\w*|partly|some|sometimes|most\w*|main\w*|usually|normally|typically|often|occasionally|"
     r"optional\w*|theor\w+|supposed\w*|officially|paper|policy|assum\w+|guess\w*|think|believe|afaik|iirc|"
-    r"unverified|unconfirmed|check|verify|confirm|ask|see|broken|fail\w*|paused|stopped|suspended|expired|unused|"
-    r"prod|production|dev|development|stag\w+|test|testing|qa|uat|sandbox|others?|rest|clients?|desktops?|"
+    r"unverified|unconfirmed|check|verify|confirm|ask|see|broken|fail(?:s|ed|ing)?|paused|stopped|suspended|expired|unused|"
+    r"prod|production|dev|development|stag\w+|test|testing|qa|uat|sandbox|others?|(?<!at )rest|clients?|desktops?|"
     r"jan\w*|feb\w*|march|april|june|july|aug\w*|sept\w*|oct\w*|nov\w*|dec|december)\b|->|→|=>",
     scaling=r"\b(?:per|each|every|apiece|times|x|and|another|second|spare|plus|minus|extra|more|less|fewer|min|max|"
     r"minimum|maximum|least|up to|"
     r"limit|peak|average|avg|business|working|week\w+|used|free|usable|available|remaining|compressed|raw|"
-    r"gzip\w*|incl\w*|excl\w*|raid\w*|mirror\w*|sockets?|physical|threads?|ht|hyper\S*|incremental|"
+    r"gzip\w*|both|then|locally|off.?site|incrementals|fulls|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|"
+    r"incl\w*|excl\w*|raid\w*|mirror\w*|sockets?|physical|threads?|ht|hyper\S*|incremental|"
     r"differential|full|burst\w*|half|twice|double|two|three|four|five|six|seven|eight|nine|ten|hundreds?|"
     r"thousands?|millions?|k|hourly|daily|nightly|monthly|yearly|annually|udp|closed|blocked)\b|[+%×]",
     description=r"(?<=[a-z])(?: of| on)?(?: (?:ssds?|hdds?|hd|nvme|sata|sas|flash|ecc|ddr\d|dimm|ram|memory|disk|drive|"
     r"single|local|storage|space|ebs|gp[23]))+\.?$|"
     r"(?:(?<=ly)|(?<=day)|(?<=night)|(?<=week))(?:,? on (?:mon|tues|wednes|thurs|fri|satur|sun)days?)?"
     r"(?:,? (?:at|@) (?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|midnight|night|noon)(?: utc| kst)?)?\.?$",
-    plain_word=r"we|i|it|its|s|is|are|use|uses|using|run|runs|running|on|in|under|with|and|a|an|the|our|my|"
+    plain_word=r"we|i|it|its|s|is|are|have|has|mine|ours|use|uses|using|run|runs|running|on|in|under|with|and|a|an|the|our|my|"
     r"currently|version|ver|v|release|edition|latest|stable|bit|official|standard",
     doubt=r"(?:^|[\s(])(?:or|not|was|were|used to|depends|depending|varies|maybe|perhaps|probably|possibly|either|"
     r"except|but|i think|i guess|i believe|don't know|no idea|unsure|tbd)(?:$|[\s,.;:)])",
+    other_time=r"(?:(?:it |we |which )?(?:was |were |got |recently |just )*"
+    r"(?:upgraded|increased|raised|reduced|lowered|"
+    r"changed|migrated|moved|switched|doubled|expanded|resized|updated|bumped|renewed)"
+    r"(?! to\b)(?:(?! to ).)*|"
+    r"(?:was|previously|formerly|originally|up from|down from|instead of|(?:the )?(?:default|standard) (?:is|was)) .+|"
+    r"(?:but |and )?(?:we |it |i )?(?:will|plans? to|planning to|going to|intend to|hope to)(?: soon)?(?: be)? "
+    r"(?:upgrad|increas|rais|reduc|lower|chang|migrat|mov|switch|doubl|expand|replac)\w+.*|"
+    r"(?:upgrading|moving|migrating|switching) to .+|grow(?:s|ing)\b.*|"
+    r"\w+[- ](?:compatible|clone|based|derivative)|(?:after which|and then|then) (?:\w+ ){0,2}(?:deleted|overwritten|"
+    r"purged|removed)|(?:because|due to|in order to|to (?:save|avoid|allow|meet|comply)) .+)",
+    harmless=r"^(?:(?:right )?now|at the moment|at present|as of now|for now)\b,?|"
+    r"\bonly\b(?! (?:for|on|in|if|when|some))|"
+    r"\b(?:for )?the (?:last|past)(?= \S*\d| \w+ (?:day|week|month))|\b(?:default|retention|backup) policy\b|"
+    r"\b(?:are |is |get )?(?:automatically )?(?:deleted|purged|removed|pruned|rotated|expires?)(?: after)?\b|"
+    r"\bolder than\b|^(?:we )?(?:reduced|increased|raised|lowered|upgraded|changed|bumped|updated)(?: it)? to\b|"
+    r"\b(?:right now|now|at the moment)$|\bincluded in\b|\bfull(?= backups? (?:daily|nightly|every (?:day|night)))|"
+    r"(?<=daily )full\b|(?<=nightly )full\b|\bi think\b",
+    likeness=r"\b(?:based|compatible|clone|like|fork|derivative|variant|equivalent|similar|behind|front|proxy|proxied|"
+    r"emulat\w+|subsystem|wsl\d?)\b",
+    frequency=r"(?:(?:once|twice|{number} ?(?:times|x)) (?:an?|per|every|each)|every(?: other)?|each)"
+    r"(?: {number})? ?{unit}|"
+    r"(?:(?:once|twice|{number} ?(?:times|x)) )?(?:hourly|daily|nightly|weekly|fortnightly|monthly|quarterly|yearly|"
+    r"annually)|every (?:mon|tues|wednes|thurs|fri|satur|sun)day",
+    asks_frequency=r"how often|frequen|interval|schedul|cadence|between two",
+    keeping=r"retention|retain|kept|keep|rolling|history",
+    clock=r"(?:\b(?:at|around) |@ ?)?\b(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?::\d\d)?)(?: (?:utc|gmt|kst))?|"
+    r"(?<=weekly) on (?:mon|tues|wednes|thurs|fri|satur|sun)days?",
     list_joiner=r"\s(?:and|&)\s",
     open_end=r"(?:^|[\s,;])(?:etc|et cetera|e\.g|such as|and so (?:on|forth)|among others|others|at least|"
     r"mostly|mainly|"
@@ -150,7 +178,23 @@ ENGLISH = Language(
         "utc|gmt|z|zulu": "UTC",
         "kst|korea|south korea|korea standard time|korean standard time": "Asia/Seoul",
         "jst|japan standard time": "Asia/Tokyo",
+        "us pacific|us pacific time": "America/Los_Angeles",
+        "us eastern|us eastern time": "America/New_York",
+        "us central|us central time": "America/Chicago",
         "hkt": "Asia/Hong_Kong",
         "sgt": "Asia/Singapore",
+    },
+    parts={
+        "swap": r"swap(?: ?(?:file|space|memory|partition|메모리))?",
+        "heap": r"heap(?: memory)?|xmx",
+        "memory": r"ram|mem|memory|ddr\d",
+        "disk": r"disks?|ssds?|hdds?|nvme|storage|drives?|volumes?",
+        "cpu": r"v?cpus?|v?cores?|processors?",
+        "used": r"used|in use|usage|occupied",
+        "free": r"free|available|remaining|left",
+        "logs": r"logs?|wal|binlogs?",
+        "backups": r"backups?|dumps?|snapshots?",
+        "largest": r"largest|biggest",
+        "cache": r"cache",
     },
 )

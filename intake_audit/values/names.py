@@ -99,7 +99,8 @@ def known_name(text: str, rule: Rule) -> str:
 def known_version(text: str, rule: Rule, fact: Json) -> str:
     """The one version in the text, where the product that it names can be the measured one."""
     assert rule.names
-    found = _understood(re.sub(r"\b5\.5\.5-(?=1\d\.)", "", text), rule)  # MariaDB greets old clients so.
+    text = re.sub(r"\b5\.5\.5-(?=1\d\.)", "", text)  # MariaDB greets old clients so.
+    found = _understood(re.sub(r"(?i)(?<=\d-mariadb)[-+~]\S+", "", text), rule)
     product = next(iter(found.names), None)
     marked = rule.names.in_version
     if product and "*" in rule.names.unclear.get(product, ()):

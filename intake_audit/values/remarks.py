@@ -17,18 +17,18 @@ _BRACKETS = re.compile(r"(?P<value>[^()]+?)\s*\((?P<remark>[^()]+)\)\s*[.,]?\s*(
 _SET_OFF = re.compile(r"(?P<value>[^\n]+?)(?: [-–—] |[,;] |\. (?=[A-Z가-힣]))(?P<remark>.+)")
 _AFTER_YES = re.compile(r"(?P<value>yes|예|네)[ :]+(?P<remark>.+)", re.IGNORECASE)
 _A_TIME = re.compile(r"\b(?:20\d\d|q[1-4]|h[12]|\d\d?[/.]\d\d?[/.]\d+)\b|\d ?[월년]")
-_DENIAL = re.compile(r"\b(?:not|no|never|none|without)\b|n't|않|없|안 ?[함됨씀]|미사용")
+DENIAL = re.compile(r"\b(?:not|no|never|none|without)\b|n't|않|없|안 ?[함됨씀]|미사용")
 
 
 def require_explaining(remark: str, *, beside_number: bool, beside_no: bool = False) -> None:
     folded = fold(remark)
     words = re.findall(r"[^\W\d_]+", folded)
-    agreeing = _DENIAL.sub("", folded) if beside_no else folded
+    agreeing = DENIAL.sub("", folded) if beside_no else folded
     changes = (
         len(words) > _MOST_WORDS
         or is_hedged(agreeing)
         or means_no_answer(folded)
-        or _DENIAL.search(agreeing)
+        or DENIAL.search(agreeing)
         or pattern_of("changing").search(agreeing)
         or _A_TIME.search(folded)
     )

@@ -68,9 +68,17 @@ class Language:
     scaling: str  # The same, only beside an amount.
     description: str  # What may follow an amount, and only says what kind it is.
     plain_word: str  # A word that may stand beside a name: "we use", 입니다.
+    other_time: str  # A whole clause about another value than today's: "was 8 GB", "will move to port 2222".
+    harmless: str  # Words of `changing` where they change nothing: "right now", "deleted after".
+    likeness: str  # What makes a name that of something else: "RHEL compatible", "behind nginx".
+    frequency: str  # With {number} and {unit}.
+    asks_frequency: str
+    keeping: str  # A question or a clause about how long something is kept.
+    clock: str  # A time of day, or a day of the week, which is no amount.
     list_joiner: str
     open_end: str  # A list that goes on.
     zones: Mapping[str, str]
+    parts: Mapping[str, str]  # What an amount may be the amount of, each with a pattern for its spellings.
 
 
 def spellings(phrases: str) -> list[str]:

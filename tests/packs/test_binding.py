@@ -1,16 +1,21 @@
 """From the customer's question to a ready probe."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from intake_audit.ready.catalogue import all_fields, words_of_field
+from intake_audit.ready.wordings import vocabulary
 from intake_audit.rules.binding import bind
+from intake_audit.rules.ranking import suggestions
 from tests.driving import cli, load, write
 
 # A heading may stand before the question, with > between them. A ! marks a question that is asked the other way round.
 BOUND = {
-    "linux_os": ["Server OS", "Which Linux distro do you use?", "OS (e.g. from /etc/os-release)", "OS 종류",
-                 "The operating system my web server runs on is"],
-    "linux_os linux_os_version": ["OS name and version", "운영체제 및 버전", "Operating system (include version)"],
+    "linux_os": ["OS type", "OS 종류"],
+    "linux_os linux_os_version": ["Server OS", "Which Linux distro do you use?", "OS (e.g. from /etc/os-release)",
+        "The operating system my web server runs on is", "O/S",
+        "OS name and version", "운영체제 및 버전", "Operating system (include version)"],
     "linux_os_version": ["Ubuntu release", "OS 버전은 무엇인가요?"],
     "linux_kernel_version": ["Kernel (e.g. `uname -a`)", "커널 버전"],
     "linux_cpu_count": ["# of cores", "How many vCPUs does the VM have?", "CPU 코어 수", "Number of processors"],
@@ -42,10 +47,19 @@ BOUND = {
     "software_version node": ["Node.js version"],
     "software_installed docker": ["Is Docker installed?"],
     "service_running auditd": ["Is auditd running?"],
-    "database_engine": ["DBMS", "Which database are you using?", "Database (MySQL/PostgreSQL)"],
-    "database_engine database_version": ["Database type and version", "DBMS 종류 및 버전"],
-    "database_size": ["Total DB size (GB)", "Database > Size", "DB 용량"],
-    "postgresql_version": ["PostgreSQL > Version", "Postgres version"],
+    "database_engine": ["DB type", "Databases > Engine", "DBMS 종류"],
+    "database_size orders": ["Size of the orders database", "How large is the database 'orders'?"],
+    "service_running tomcat": ["Is Tomcat running?"],
+    "web_load_balancer": ["Is the site behind a load balancer (F5, HAProxy, etc.)? If so, which one?", "Load balancer?",
+        "Hosting requirements > Does the application use a load balancer?"],
+    "app_languages": ["In what is the code developed (e.g. PHP, Java)?"],
+    "app_has_jobs": ["Please confirm whether there are any batch jobs", "배치 작업이 있습니까?"],
+    "app_jobs": ["List the cron jobs that you have, and how often each runs"],
+    "database_engine database_version": ["DBMS", "Which database are you using?", "Database (MySQL/PostgreSQL)",
+        "Database type and version", "DBMS 종류 및 버전"],
+    "database_size": ["Total DB size (GB)", "Database > Size", "DB 용량",
+        "What is the size of the database to be migrated, and its yearly growth?"],
+    "postgresql_version": ["PostgreSQL > Version", "Postgres version", "Postgres verison"],
     "postgresql_timezone": ["PostgreSQL > Time zone"],
     "postgresql_data_size": ["PostgreSQL database > Size"],
     "postgresql_setting wal_level": ["wal_level"],
@@ -57,6 +71,12 @@ BOUND = {
     "app_server_count": ["Number of servers"], "linux_os_supported": ["Is the OS supported?"],
     "tls_expiry": ["When does the SSL certificate expire?"],
     "": [
+        "Size of the largest database", "IP address and port of the proxy", "Are backups taken and tested?",
+        "If you use a proxy, what is the IP address?", "Database and OS patching", "Disk. Which colour?",
+                "Storage (used/free)",
+        "What does the database run on?", "Which databases are supported (MySQL, PostgreSQL)?", "Application memory",
+        "Hardware requirements > RAM", "Test servers > Which OS is used?", "Do you use Active Directory?",
+        "What is the memory size? Answer for the new servers.", "Antivirus / Spam > Are the updates automatic?",
         "CPU (GHz)", "Memory used", "RAM (JVM heap)", "Disk usage (%)",
         "Redis > Memory", "Backups > Storage", "Target environment > RAM", "Laptops > OS",
         "신규 서버 > 메모리", ("Which storage do you "
@@ -107,3 +127,30 @@ def test_init_says_what_it_bound_and_what_to_add(tmp_path):
     assert rules[-1]["unit"] == "hours"
     assert "several sections ask this" in done.stdout
     assert '{"ready": "logs_retention", "with": {"path": ' in done.stdout
+
+
+@pytest.mark.parametrize(("asked", "first"), [
+    ("Which PHP version does the vendor require?", "software_version"),
+    ("Is the database part of a failover cluster?", "database_replication"),
+    ("Password complexity rules", "linux_password_min_length"),
+    ("How long do you hold on to old log files?", "logs_retention"),
+    ("백업 파일은 며칠치를 남기나요?", "backup_retention"),
+])  # fmt: skip
+def test_what_is_not_sure_is_suggested(asked, first):
+    assert (bound(asked), first in suggestions(asked, None)) == ("", True)
+
+
+@pytest.mark.parametrize("asked", [
+    "Who is the contact for the database?", "Yearly cost of the backup software", "Which OS will you move to?",
+    "Target environment > Memory", "What is the business purpose?", "DB 담당자 연락처", "x" * 10_000,
+], ids=lambda asked: asked[:30])  # fmt: skip
+def test_people_money_and_plans_get_no_suggestion(asked):
+    section, _, question = asked.rpartition(" > ")
+    assert (bound(asked), suggestions(question, section or None)) == ("", [])
+
+
+@given(st.lists(st.sampled_from([*sorted(vocabulary())[::7], *"?,.()/:'", " and ", "e.g.", "/srv", "\n"]), max_size=25))
+def test_any_words_give_known_probes_or_none(words):
+    question = " ".join(words)
+    named = [*(one.field for one in bind(question, None)), *suggestions(question, None)]
+    assert set(named) <= all_fields().keys()

@@ -17,17 +17,18 @@ DAYS, HOURS, COUNT, RANGE = {"unit": "days"}, {"unit": "hours"}, {"type": "numbe
 CASES = [
     (ready("linux_os"), "rocky", {
         MATCH: ["Rocky9", "Rocky Linux 9.3 (Blue Onyx) x86_64", "rockylinux", "록키 리눅스 9 사용중입니다", "**Rocky**",
-                "We run Rocky 9 on VMware", "Rocky (hardened by the vendor)", "☐ Ubuntu ☒ Rocky", "Linux (Rocky 9)"],
+                "We run Rocky 9 on VMware", "Rocky (hardened by the vendor)", "☐ Ubuntu ☒ Rocky", "Linux (Rocky 9)",
+                "Rocky (was CentOS)", "Rocky (RHEL compatible)"],
         MISMATCH: ["RHEL9", "Windows Server 2022", "Ubuntu Noble Numbat", "AL2023", "Alma 9"],
-        UNCLEAR: ["Linux", "not Rocky", "Rocky?", "RHEL clone", "Rocky (was CentOS)", "CentOS, soon Rocky", "Frobnix",
-                  "Rocky (RHEL compatible)", "Ubuntu (planned)", "9.3", "RHEL/Rocky", "EL9"],
+        UNCLEAR: ["Linux", "not Rocky", "Rocky?", "RHEL clone", "CentOS, soon Rocky", "Frobnix",
+                  "Ubuntu (planned)", "9.3", "RHEL/Rocky", "EL9"],
         NONE: ["<your OS>", "[e.g. Debian]", "Please see the CMDB", "별첨 참조", "☐ Ubuntu ☐ Rocky", "To be provided"],
     }),
     (ready("linux_os_version"), "22.04.4", {
         MATCH: ["Jammy", "Ubuntu 22.04.4 LTS (Jammy Jellyfish)", "ubuntu-22.04", "Ubuntu 22.04 64-bit", "22.04 LTS",
                 "Ubuntu 22.04, nginx 1.18", "Ubuntu Server 22", "Ubuntu 20.04 or newer"],
-        MISMATCH: ["Ubuntu focal", "Ubuntu20.04", "Debian GNU/Linux 12 (bookworm)"],
-        UNCLEAR: ["Ubuntu", "Linux 5.15", "Ubuntu 20.04 (jammy)", "Ubuntu 20.04, kernel 5.4", "Ubuntu 20.04 / 22.04"],
+        MISMATCH: ["Ubuntu focal", "Ubuntu20.04", "Debian GNU/Linux 12 (bookworm)", "Ubuntu 20.04, kernel 5.4"],
+        UNCLEAR: ["Ubuntu", "Linux 5.15", "Ubuntu 20.04 (jammy)", "Ubuntu 20.04 / 22.04"],
     }),
     (ready("database_version"), "10.11.6-MariaDB", {
         MATCH: ["MariaDB 10.11", "maria db 10.11.6", "10.11"], MISMATCH: ["MariaDB 10.6"],
@@ -50,8 +51,8 @@ CASES = [
     }),
     (ready("linux_memory"), 15.6, {
         MATCH: [("4 vCPU, 16 GB RAM, 100 GB "
-        "SSD"), "16GB DDR4 ECC", "16", "4 cores and 16G"], MISMATCH: ["32", "8 GB (ECC)"],
-        UNCLEAR: ["16384", "100 GB SSD", "8 GB (each)", "8 GB - will be doubled"],
+        "SSD"), "16GB DDR4 ECC", "16", "4 cores and 16G"], MISMATCH: ["32", "8 GB (ECC)", "8 GB - will be doubled"],
+        UNCLEAR: ["16384", "100 GB SSD", "8 GB (each)"],
     }),
     (ready("linux_dns_servers"), ["10.0.0.2", "10.0.0.3"], {
         MATCH: ["10.0.0.2 10.0.0.3", "10.0.0.2 (primary), 10.0.0.3 (secondary)"], MISMATCH: ["8.8.8.8"],
@@ -87,9 +88,10 @@ CASES = [
         NONE: ["Yes / No", "Y/N", "예/아니오"],
     }),
     (DAYS, 30, {
-        MATCH: ["30 days (default)", "30일 (기본값)", "30 days - configurable"], MISMATCH: ["7 days (logrotate)"],
+        MATCH: ["30 days (default)", "30일 (기본값)", "30 days - configurable"], MISMATCH: ["7 days (logrotate)",
+                "7일 (30일로 변경 예정)"],
         UNCLEAR: ["7 (weeks)x", "7 days (dev)", ("7 days (then archived for a "
-        "year)"), "7일 (30일로 변경 예정)", "7 (business)"],
+        "year)"), "7 (business)"],
     }),
     (HOURS, 24, {
         MATCH: ["Daily at 02:00", "매일 새벽 3시"], MISMATCH: ["every Sunday", "weekly on Sundays at 1am"],
