@@ -555,8 +555,8 @@ def rule_mistake(rule: object, names: set[str]) -> str | None:
     return None
 
 
-def _load_rules(path: str) -> list[dict[str, Any]]:
-    rules = _load_object(path).get("fields")
+def _rules_in(document: dict[str, Any], path: str) -> list[dict[str, Any]]:
+    rules = document.get("fields")
     if not isinstance(rules, list):
         raise InputError(f'{path}: top level: needs "fields", a list of rules')
     names: set[str] = set()
@@ -634,11 +634,14 @@ def _reconcile_files(options: argparse.Namespace) -> dict[str, int]:
         taken.append(output)
     answers = _load_object(options.answers)
     facts = _load_object(options.facts)
-    rules = _load_rules(options.rules)
+    document = _load_object(options.rules)
+    rules = _rules_in(document, options.rules)
     report = build_report(answers, facts, rules)
     outputs = {options.out: to_json(report)}
     if options.questions:
-        outputs[options.questions] = to_json(build_questions(report["findings"], rules, options.lang))
+        # The rules that a run keeps name its language, so that it replays as it was.
+        lang = options.lang or next((one for one in _WORDING if one == document.get("x-lang")), "en")
+        outputs[options.questions] = to_json(build_questions(report["findings"], rules, lang))
     write_together(outputs)
     strays = sorted(answers.keys() - {rule["name"] for rule in rules})
     if strays:
@@ -662,7 +665,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--rules", required=True, help="JSON: how each field is compared")
     parser.add_argument("--out", required=True, help="where the report goes")
     parser.add_argument("--questions", help="where the questions go")
-    parser.add_argument("--lang", choices=list(_WORDING), default="en", help="the language of the questions")
+    parser.add_argument("--lang", choices=list(_WORDING), help="the language of the questions (default: en)")
     try:
         print(json.dumps(_reconcile_files(parser.parse_args(argv))))
     except InputError as error:

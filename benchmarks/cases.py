@@ -363,6 +363,24 @@ def discover_a_busy_server(folder: Path, processes: int) -> Iterator[Commands]:
     yield Commands(ours, baseline, lambda: len(_load(folder / "out/discovery.json")["items"]) == 1 + 50 + 20)
 
 
+@contextmanager
+def questions(folder: Path, count: int) -> Iterator[Commands]:
+    """Each is new. A third are sure, a third get suggestions, and a third have no probe."""
+    forms = (
+        "How much memory does the server have? Please answer for shop {}.",
+        "Which version of Java does the vendor require for module {}, and why?",
+        "Who is the contact for the contract of area {}?",
+    )
+    for name, rows in (("all", count), ("tenth", count // 10)):
+        lines = (f'"{forms[number % 3].format(number)}",\n' for number in range(rows))
+        (folder / f"{name}.csv").write_text("Question,Answer\n" + "".join(lines))
+    ours, baseline = (
+        ["sh", "-c", f'rm -f {name}.json; "$0" init --answers={name}.csv --out={name}.json', COMMAND]
+        for name in ("all", "tenth")
+    )
+    yield Commands(ours, baseline, lambda: sum("probe" in one for one in _load(folder / "all.json")["fields"]) > 600)
+
+
 CASES = [
     Case("`reconcile.py`, 9 fields", reconcile, 9, 31, 1.5),
     Case("`reconcile.py`, 100,000 fields", reconcile, 100_000, 5, 2.5),
@@ -384,5 +402,6 @@ CASES = [
     Case("500 bundles, 40 fields each", bundles, 500, 3, 11, most_megabytes=1000, shows_growth=False),
     Case("`discover`, on this machine", discover_here, 1, 5, 1 / 2),
     Case("`discover`, 5,000 processes and 50,000 sockets", discover_a_busy_server, 5000, 3, 11, shows_growth=False),
+    Case("`init`, 2,000 questions", questions, 2000, 3, 10, shows_growth=False),
     Case("`init` for 3 sites, from an inventory of 5,000 rows", inventory, 5000, 5, 1.5),
 ]

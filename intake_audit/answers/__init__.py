@@ -3,7 +3,8 @@
 What each answer means is for `values` to say.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,7 @@ from intake_audit.answers.whose import KnownSites, Whose, roster_of
 from intake_audit.files.text import decode
 from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import did_you_mean, excerpt, listed
-from intake_audit.model.records import Roster, Rule, Typed
+from intake_audit.model.records import Roster, Rule, TheirWorkbook, Typed
 from intake_audit.reconcile import is_blank, read_bytes
 from intake_audit.values.scalars import as_typed
 
@@ -35,6 +36,7 @@ class Answers(NamedTuple):
     made_for: dict[Path, list[str]]  # For a reply workbook, the hosts that it asked about.
     left_a_choice: bool
     remarks: list[str]  # What they replied about the things that discovery found.
+    workbooks: list[TheirWorkbook]
 
 
 class AnswerFile:
@@ -48,6 +50,18 @@ class AnswerFile:
         if not self._data.strip():
             raise BadInput(f"{path}: is empty; ask for it again")
         self._tables: dict[frozenset[tuple[str, str | None]] | None, Tables] = {}
+
+    def as_their_workbook(self, read: Read, typed: Mapping[str, list[Typed]]) -> TheirWorkbook | None:
+        """None for another kind of file, and for a reply to our own questions."""
+        is_a_reply = any(entry.made_for or entry.typed.offered or entry.typed.reply for entry in read.entries)
+        if is_a_reply or self.path.suffix.lower() not in (".xlsx", ".xlsm") or not self._data.startswith(b"PK"):
+            return None
+        fields_at = defaultdict(list)
+        for field, rows in typed.items():
+            for row in rows:
+                sheet, _, cell = row.at.removeprefix(f"{self.path}: ").rpartition("!")
+                fields_at[sheet, cell].append(field)
+        return TheirWorkbook(str(self.path), self._data, dict(fields_at))
 
     def read(self, choice: Choice, matcher: Matcher | None = None, sites: KnownSites | None = None) -> Read:
         """Without a matcher, it is read for drafting rules."""
@@ -111,12 +125,13 @@ def read_answers(
 ) -> Answers:
     """Without `sites`, an inventory needs a choice of its row or column."""
     matcher = Matcher(rules)
-    reads = [(file.path, file.read(choice, matcher, sites)) for file in files]
+    reads = [(file, file.read(choice, matcher, sites)) for file in files]
     roster = roster_of([server for _, read in reads for server in read.servers], sites)
     sites = sites or KnownSites([], is_by_site=False)
     whose = Whose(sites, roster)
-    answers = Answers({}, [], roster, {}, any(read.left_a_choice for _, read in reads), [])
-    for path, read in reads:
+    answers = Answers({}, [], roster, {}, any(read.left_a_choice for _, read in reads), [], [])
+    for file, read in reads:
+        path = file.path
         sharing = Sharing(fields, sites, whose)
         strays = {}
         for entry, found in zip(read.entries, matcher.rules_of(read.entries), strict=True):
@@ -129,8 +144,10 @@ def read_answers(
             is_title = is_blank(entry.typed.value) and len(entry.labels) < 2
             if not found and not is_title and not entry.is_the_name and not (entry.site and entry.row_of):
                 strays[entry.labels if entry.site else entry.typed.at, entry.labels] = entry
-        for name, given in sharing.by_field().items():
+        by_field = sharing.by_field()
+        for name, given in by_field.items():
             answers.typed.setdefault(name, []).append(given)
+        answers.workbooks.extend(filter(None, [file.as_their_workbook(read, by_field)]))
         answers.made_for[path] = list(dict.fromkeys(host for entry in read.entries for host in entry.made_for))
         answers.warnings.extend([*read.warnings, *_stray_warnings(path, list(strays.values()), matcher)])
         if sharing.absent_sites:

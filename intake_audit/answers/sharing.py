@@ -15,16 +15,15 @@ from intake_audit.values.phrases import BOOLEANS, fold, is_referral, means_no_an
 from intake_audit.values.scalars import as_typed
 
 
-def _is_secret(typed: Typed, rule: Rule) -> bool:
-    if not rule.asks_for_secret or is_blank(typed.value):
-        return False
-    text = as_typed(typed.value)
+def may_be_the_secret(text: str) -> bool:
+    """Of an answer to a question that asks for one. "Yes" and "see the vault" are not."""
     return could_be_secret(text) and fold(text) not in BOOLEANS and not (means_no_answer(text) or is_referral(text))
 
 
 def as_kept(entry: Entry, rule: Rule, *, is_shared: bool) -> Typed:
     typed = entry.typed
-    value = MASK if _is_secret(typed, rule) else mask_json(typed.value)
+    is_secret = rule.asks_for_secret and not is_blank(typed.value) and may_be_the_secret(as_typed(typed.value))
+    value = MASK if is_secret else mask_json(typed.value)
     flaw = typed.flaw
     if value != typed.value:
         flaw = "it holds a password or a token, which is not kept"

@@ -18,7 +18,7 @@ from intake_audit.reports.letter import LETTER, Letter, letter_of
 from intake_audit.reports.outcome import Outcome
 from intake_audit.reports.rows import ReportRow, rows_of
 from intake_audit.reports.sheets import to_workbook
-from intake_audit.reports.workbooks import QUESTIONS, RESULTS
+from intake_audit.reports.workbooks import CHECKED, QUESTIONS, RESULTS
 from intake_audit.runs import evidence, history
 from intake_audit.runs.changes import changes_document, compare
 from intake_audit.runs.discovered import (
@@ -55,6 +55,23 @@ def _workbooks(audit: Audit, rows: list[ReportRow], letter: Letter, notes: list[
     except ImportError as error:
         notes.append(f"{QUESTIONS} and {RESULTS} are left out. {install_hint(error)}")
         return {}
+
+
+def _checked_workbooks(audit: Audit, rows: list[ReportRow], notes: list[str]) -> dict[str, bytes]:
+    books = {}
+    for number, theirs in enumerate(audit.their_workbooks, 1):
+        from intake_audit.reports.checked import checked_workbook
+        from intake_audit.reports.checked.copying import MOST_CELLS, is_too_large
+
+        name = CHECKED if number == 1 else CHECKED.replace(".", f"-{number}.")
+        if is_too_large(theirs.content):
+            notes.append(f"{name} is left out, since {theirs.name} has over {MOST_CELLS:,} cells.")
+            continue
+        try:
+            books[name] = checked_workbook(theirs, audit, {row.name: row for row in rows})
+        except Exception:  # noqa: BLE001 - openpyxl refuses a file for one odd style, which must not cost the run
+            notes.append(f"{name} is left out, since {theirs.name} cannot be copied. Save it anew as .xlsx.")
+    return books
 
 
 def _questions_file(content: bytes, options: Options, notes: list[str]) -> dict[str, bytes]:
@@ -108,6 +125,7 @@ def write_run(audit: Audit, options: Options) -> Outcome:
     rows = rows_of(audit)
     letter = letter_of(audit, rows)
     books = _workbooks(audit, rows, letter, notes)
+    checked = _checked_workbooks(audit, rows, notes)
     with locked(options.folder):
         sitecheck.require_safe_folder(options)
         previous = newest_run(options.folder, audit.origin.site_keys, notes)
@@ -129,12 +147,13 @@ def write_run(audit: Audit, options: Options) -> Outcome:
             "report.json": to_json({"summary": audit.summary, "findings": findings}),
             LETTER: letter.text(),
             **books,
+            **checked,
             **_discovery_files(audit.discovered, audit.risks, audit.origin, options),
             **render_reports(outcome, rows, letter),
         }
         kept = {QUESTIONS if name in questions else name: content for name, content in files.items()} | {
             "answers.json": to_json({finding["field"]: finding["answer"] for finding in findings}),
-            "rules.json": to_json(audit.rules_file),
+            "rules.json": to_json({**audit.rules_file, "x-lang": audit.lang}),
             history.FILE_NAME: to_json(strips.document()),
         }
         inputs = [name for name in files if is_among(options.folder / name, options.input_files)]

@@ -161,7 +161,16 @@ def _discovered_and_risks(
     from intake_audit.discovery.mentions import with_mentions
     from intake_audit.discovery.risks import risks_of
 
-    found = with_mentions(measurement.discovered, _said_in(answers, checks))
+    schedules = [
+        one
+        for check in checks
+        if check.finding["answer"] is not None
+        and (check.rule.written.get("probe") or {}).get("ready") == "backup_schedule"
+        for one in check.measured.by_site or [check.measured]
+    ]
+    only_site = measurement.origin.name
+    answered_at = {f"{one.site or only_site}:{place}" for one in schedules for place in one.places}
+    found = with_mentions(measurement.discovered, _said_in(answers, checks), answered_at)
     return found, risks_of(found, measurement.origin.sites or [measurement.origin], checks)
 
 
@@ -198,6 +207,8 @@ def judge(options: Options, inputs: Inputs, measurement: Measurement) -> Audit:
         roster=answers.roster,
         discovered=discovered,
         risks=risks,
+        # The sites of a fleet are separate customers, so none gets a copy of an inventory that they share.
+        their_workbooks=() if options.name_in_fleet and (options.row or options.column) else tuple(answers.workbooks),
     )
 
 

@@ -1,7 +1,7 @@
 """Whether the customer's answers name a thing, by a name that people use for it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from intake_audit.linux.products import products
@@ -44,7 +44,8 @@ def _names_of(item: Item) -> Iterator[str]:
         yield item.name
 
 
-def with_mentions(found: Discovered, answers: Iterable[str]) -> Discovered:
+def with_mentions(found: Discovered, answers: Iterable[str], answered_at: Collection[str] = ()) -> Discovered:
+    """A job that an answer was checked against, as the backup's is, counts too. `answered_at` has those places."""
     texts = [answer.casefold() for answer in answers]
     said = " | ".join(map(_plain, texts))
     # Numbers and host names count only as a whole: shop.example is not named by b2b.shop.example.
@@ -52,6 +53,8 @@ def with_mentions(found: Discovered, answers: Iterable[str]) -> Discovered:
 
     def is_named(item: Item) -> bool:
         names = list(filter(None, _names_of(item)))
+        if item.kind == ItemKind.JOB and f"{item.site}:{item.found_at}" in answered_at:
+            return True
         if item.kind in (ItemKind.PORT, ItemKind.WEB_NAME, ItemKind.CERTIFICATE, ItemKind.LINK):
             return any(name.casefold() in whole for name in names)
         return any(_plain(name).strip() and _plain(name) in said for name in names)

@@ -1,7 +1,7 @@
 """The plain records that pass from one stage to the next."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -195,6 +195,14 @@ class LedgerFinding(NamedTuple):
     chain: tuple[tuple[str, str], ...]  # For a contradiction: each record that joins its two, by its id and its name.
 
 
+class TheirWorkbook(NamedTuple):
+    """An answer file that came as .xlsx, to be handed back with our marks."""
+
+    name: str
+    content: bytes
+    fields_at: Mapping[tuple[str, str], Sequence[str]]  # By the sheet and the cell, such as B7, that answer them.
+
+
 @dataclass(frozen=True, slots=True)
 class Audit:
     """A whole site check. Every output is made from this, so they cannot disagree."""
@@ -218,3 +226,4 @@ class Audit:
     roster: Roster = Roster()
     discovered: Discovered | None = None
     risks: Risks | None = None
+    their_workbooks: tuple[TheirWorkbook, ...] = ()

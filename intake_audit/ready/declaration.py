@@ -87,7 +87,7 @@ class Ready:
 
 @dataclass(frozen=True)
 class Pack:
-    """A field's whole name is the pack's and its own: linux_memory. docs/packs.md describes the `words`."""
+    """A field's whole name is the pack's and its own: linux_memory. docs/questions.md describes the `words`."""
 
     name: str
     about: str

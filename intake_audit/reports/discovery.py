@@ -38,11 +38,17 @@ def worth_asking(found: Discovered) -> list[Item]:
     programs = {(item.site, item.name) for item in found.listed if item.kind in (ItemKind.SOFTWARE, ItemKind.AGENT)}
     served = {item.name for item in found.listed if item.kind == ItemKind.WEB_NAME}
     is_running_seen = {item.site for item in found.listed if item.kind == ItemKind.SOFTWARE and item.basis == "running"}
+    between_the_sites = {
+        (item.about["site"], item.name.rpartition(":")[2])
+        for item in found.listed
+        if item.kind == ItemKind.LINK and "site" in item.about
+    }
     return [
         item
         for item in items
         if not (item.kind == ItemKind.LINK and "site" in item.about)
         and not (item.kind == ItemKind.PORT and (item.site, item.detail) in programs)
+        and not (item.kind == ItemKind.PORT and (item.site, item.name) in between_the_sites)
         and not (item.kind == ItemKind.CERTIFICATE and item.name in served)
         and not (item.basis == INSTALLED and item.kind == ItemKind.SOFTWARE and item.site in is_running_seen)
     ]

@@ -49,6 +49,11 @@ def _label(field: str, sites: Sequence[SiteResult], lang: str) -> str:
     return (is_alike and rules[0].question) or (own_question(rules[0], lang) if rules[0].names else field)
 
 
+def _page_of(site: SiteResult) -> str:
+    """Where a site could not be read, any report in its folder is an earlier run's."""
+    return f"./{quote(site.name)}/{PAGE}" if site.summary else ""
+
+
 def _is_judged(summary: Mapping[str, int]) -> bool:
     return bool(summary[EXACT] + summary[IN_RANGE] + summary[MISMATCH])
 
@@ -57,10 +62,7 @@ def render_fleet(sites: Sequence[SiteResult], lang: str, title: str | None) -> d
     summaries = [site.summary for site in sites if site.summary]
     judged = [summary for summary in summaries if _is_judged(summary)]
     labels = {field: _label(field, sites, lang) for field in sorted({field for site in sites for field in site.cells})}
-    shown = {
-        site.name: GridSite(site.name, site.cells, page=f"./{quote(site.name)}/{PAGE}", trouble=site.error)
-        for site in sites
-    }
+    shown = {site.name: GridSite(site.name, site.cells, page=_page_of(site), trouble=site.error) for site in sites}
     grid = Grid(list(shown.values()), labels, lang)
     page = render(
         "fleet.html.j2",

@@ -8,7 +8,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from intake_audit.model.readings import Reading
-from intake_audit.model.records import Audit, Json, Rule
+from intake_audit.model.records import Audit, Check, Json, Rule
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, VERDICTS, is_number, judge
 from intake_audit.reports.amounts import Amounts
 from intake_audit.reports.letter import headings_of
@@ -114,6 +114,22 @@ def _difference(cells: Mapping[str, GridCell], texts: Mapping[str, str]) -> Diff
     return Difference(text, count, {name: texts[name] for name, meaning in meanings.items() if meaning != usual})
 
 
+def _without_versions_beside_names(checks: list[Check], cells: Mapping[str, dict[str, GridCell]]) -> list[Check]:
+    """ "Debian 11" answers two rules, and has one cell. Where only its version is wrong, that cell differs."""
+    named = {(one.rule.question, one.rule.section): one.rule for one in checks if one.measured.release}
+    kept = []
+    for check in checks:
+        rule = check.rule
+        name = named.get((rule.question, rule.section)) if rule.kind == "version" and rule.question else None
+        kept += [] if name else [check]
+        for own in [cells.get(rule.site, {})] if rule.site else cells.values():
+            version = own.pop(rule.rule_name, None) if name else None
+            if name and version and version.verdict == MISMATCH and name.rule_name in own:
+                cell = own[name.rule_name]
+                own[name.rule_name] = cell._replace(verdict=MISMATCH, rule=replace(cell.rule, name=version.rule.name))
+    return kept
+
+
 def grid_of(audit: Audit) -> Grid:
     """Of the questions that have a probe. A field about the whole shows on each site that had a say in it."""
     cells: dict[str, dict[str, GridCell]] = {site.name: {} for site in audit.origin.sites}
@@ -124,6 +140,7 @@ def grid_of(audit: Audit) -> Grid:
         for one in [replace(check.measured, site=rule.site)] if rule.site else check.measured.by_site:
             if one.site in cells and (rule.has_probe or one.fact is not None) and not check.is_moot:
                 cells[one.site][rule.rule_name] = GridCell(check.verdict, one.fact, rule, one)
+    checks = _without_versions_beside_names(checks, cells)
     sites = []
     for origin in audit.origin.sites:
         role = audit.roster.roles.get(origin.name, "")

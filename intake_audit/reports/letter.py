@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
+from itertools import product
 from typing import NamedTuple
 
 from intake_audit.language.words import Words, words_for
@@ -25,6 +26,7 @@ _MOST_RISKS = 8
 _MOST_THINGS = 6
 _LONGEST_THING = 70
 _MOST_BLANKS = 5
+_WORDS_OF_A_LABEL = 2
 
 
 class Group(IntEnum):
@@ -176,7 +178,12 @@ def headings_of(rules: Sequence[Rule], lang: str, *, apart: bool = True) -> dict
         probe = rule.written.get("probe") or {}
         is_called_by_its_probe = probe.get("ready") == rule.rule_name and "with" not in probe
         heading = rule.question or (own_question(rule, lang) if is_called_by_its_probe else rule.rule_name)
-        is_label = "?" not in heading and not rule.site and (rule.section or "").casefold() not in heading.casefold()
+        is_label = (
+            len(heading.split()) <= (_WORDS_OF_A_LABEL if heading.isascii() else 1)
+            and "?" not in heading
+            and not rule.site
+        )
+        is_label = is_label and (rule.section or "").casefold() not in heading.casefold()
         if rule.question and rule.section and (sections[rule.question] > 1 or is_label):
             heading = f"{rule.section if sections[rule.question] > 1 else rule.section.rpartition(' / ')[2]}: {heading}"
         if apart and rule.question and in_section[rule.question, rule.section] > 1:
@@ -222,14 +229,19 @@ def _system(audit: Audit, words: Words) -> str:
     """The name of a folder or of a facts file would mean nothing to the customer."""
     origin = audit.origin
     if read := [site.name for site in origin.sites if not site.trouble]:
-        return str(words["host"].format(some_of(read, _MOST_SERVERS, audit.lang)))
+        return str(words["hosts" if read[1:] else "host"].format(some_of(read, _MOST_SERVERS, audit.lang)))
     is_a_host = audit.name_in_fleet or origin.host or "://" in origin.site or origin.site == "/"
     return str(words["host"].format(printable(site_name(audit))) if is_a_host else words["system"])
 
 
 def _opening(audit: Audit, asked: int, words: Words) -> str:
-    held = audit.summary[EXACT] + audit.summary[IN_RANGE]
-    checked = held + audit.summary[MISMATCH]
+    differs: dict[tuple[str | None, ...], bool] = {}  # By answer: "Debian 12" is one, though two rules check it.
+    for check in audit.checks:
+        if check.verdict in (EXACT, IN_RANGE, MISMATCH):
+            answer = (check.rule.question or check.rule.rule_name, check.rule.section, check.rule.site)
+            differs[answer] = differs.get(answer, False) or check.verdict == MISMATCH
+    checked = len(differs)
+    held = checked - sum(differs.values())
     form = "none_checked" if not checked else "all_held" if held == checked else "compared"
     compared = words[form].format(
         system=_system(audit, words), day=audit.origin.measured_at[:10], held=held, checked=checked
@@ -246,12 +258,22 @@ def _opening(audit: Audit, asked: int, words: Words) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _about_discovery(audit: Audit, words: Words) -> list[Question]:
+def _about_discovery(audit: Audit, words: Words, asked: Sequence[Question]) -> list[Question]:
+    """Leaves out what another part of the letter has just named, such as an extra port."""
     if audit.discovered is None:
         return []
-    from intake_audit.reports.discovery import by_kind, worth_asking
+    from intake_audit.reports.discovery import by_kind, item_label, worth_asking
 
-    items = [replace(item, name=_one_line(item.name)[:_LONGEST_THING]) for item in worth_asking(audit.discovered)]
+    named = {
+        (row.site, thing.casefold())
+        for row in (row for question in asked for row in question.rows)
+        for thing in (row.only_fact if row.typed.strip() else row.fact.split(", ")) or [row.fact]
+    }
+    items = [
+        replace(item, name=_one_line(item.name)[:_LONGEST_THING])
+        for item in worth_asking(audit.discovered)
+        if named.isdisjoint(product((item.site, ""), (item.name.casefold(), item_label(item).casefold())))
+    ]
     kinds = by_kind(items, audit.lang, with_sites=len(audit.origin.sites) > 1, most=_MOST_THINGS)
     lines = []
     for kind, things in kinds.items():
@@ -266,10 +288,10 @@ def _about_discovery(audit: Audit, words: Words) -> list[Question]:
     )
 
 
-def _measured_values(rows: list[ReportRow], lang: str) -> str:
+def measured_values(rows: list[ReportRow], lang: str, *, with_sites: bool = True) -> str:
     sites: dict[str, list[str]] = {}
     for row in rows:
-        for names, fact in row.by_site or [(row.site, row.fact)]:
+        for names, fact in row.by_site or [(row.site * with_sites, row.fact)]:
             sites.setdefault(_one_line(fact), []).append(names)
     values = [f"{fact} ({some_of(names, 4, lang)})" if any(names) else fact for fact, names in sites.items()]
     # "Debian 12.7" may be both the system and its version.
@@ -282,7 +304,7 @@ def _about_blanks(measured: list[Question], blank: list[Question], words: Words,
     paragraphs = []
     if measured:
         lines = [
-            f"{one.heading}{'' if one.heading.endswith((':', '?')) else ':'} {_measured_values(one.rows, lang)}"
+            f"{one.heading}{'' if one.heading.endswith((':', '?')) else ':'} {measured_values(one.rows, lang)}"
             for one in measured
         ]
         paragraphs.append("\n- ".join([words["planned"], *_at_most(lines, words)]))
@@ -314,7 +336,8 @@ def letter_of(audit: Audit, rows: Sequence[ReportRow]) -> Letter:
     words = words_for(audit.lang)["letter"]
     groups = _by_group(rows, words, audit.lang)
     measured, blank = groups.pop(Group.BLANK_AND_MEASURED), groups.pop(Group.BLANK)
-    questions = [*(question for own in groups.values() for question in own), *_about_discovery(audit, words)]
+    questions = [question for own in groups.values() for question in own]
+    questions += _about_discovery(audit, words, [*questions, *measured])
     notes = _about_blanks(measured, blank, words, audit.lang)
     unread = [site.name for site in audit.origin.sites if site.trouble]
     servers = [words["unread"].format(some_of(unread, _MOST_SERVERS, audit.lang))] if unread else []

@@ -206,12 +206,12 @@ def run_lines(outcome: Outcome, width: int) -> Iterator[Line]:
         "green" if matched == total > 0 else "bold",
     )
     if noted := sum(check.is_noted for check in audit.checks):
-        yield Line(f"Of these, {noted:,} are only noted: nothing measures them, and the letter does not ask.")
+        yield Line(f"Only noted, with no probe and no question in the letter: {noted:,}.")
     if audit.failure:
         yield Line(f"The run fails: {audit.failure}.", "red")
     questions = [path for path in outcome.written if path.stem.startswith("questions") and path.suffix != ".json"]
     yield Line(printable(f"To send: {', '.join(map(str, sorted(questions, key=lambda path: path.suffix)))}"))
-    reports = [path for path in outcome.written if path.stem == "intake_report"]
+    reports = [path for path in outcome.written if path.stem.startswith(("intake_report", "answers_checked"))]
     yield Line(printable(f"Report: {', '.join(map(str, sorted(reports)))}"))
 
 

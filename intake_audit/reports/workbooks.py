@@ -19,6 +19,7 @@ from intake_audit.values.units import UNITS
 
 QUESTIONS = "questions.xlsx"
 RESULTS = "intake_report.xlsx"
+CHECKED = "answers_checked.xlsx"
 _COLOURS = dict(zip(VERDICTS, ("#25784D", "#1F7580", "#B24A17", "#86660A", "#5F6788"), strict=True))
 
 

@@ -139,7 +139,7 @@ def _is_a_ratio(words: Words) -> bool:
     """“Cores per CPU” is, and “cores per server” is not."""
     after = [words[index + 1 :] for index, word in enumerate(words) if word == "per"]
     before = [words[:index] for index, word in enumerate(words) if word == "당" and words[index - 1] not in "할해"]
-    return any(not holds(other, phrases("$machine|$os")) for other in (*after, *before))
+    return any(not holds(other, phrases("$machine|$os|$application|environment")) for other in (*after, *before))
 
 
 def _bind_part(text: str, asked: _Asked) -> Binding | None:
@@ -207,7 +207,8 @@ def _lists_choices(bracket: str, binding: Binding) -> bool:
     if len(choices) < 2 or holds(words_in(bracket), phrases("$plans|$stage")):
         return False
     if known := {*names.known, *names.broader, *names.unclear} - {"*"}:
-        return _is_switch(binding.field) or not known.isdisjoint(choices)
+        products = (re.sub(r" \d\S*$", "", choice) for choice in choices)  # RHEL 8
+        return _is_switch(binding.field) or not known.isdisjoint(products)
     compared = all_fields()[binding.field].compared
     return _is_switch(binding.field) or compared["kind"] in ("set", "version")
 

@@ -34,7 +34,7 @@ _CLAUSE_END = re.compile(
         | ,\ (?=(?:how|what|which|where|when|with|like|please)\b) | ;\s* | \ [-–—]\ (?=\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_LIST_JOINER = re.compile(r",? and |, | & | 및 ")
+_LIST_JOINER = re.compile(r",? and |, | & | vs\.? | 및 ")
 _FEWEST_WORDS = 3  # "Disk. Which type?" has a label before its question, and no first sentence.
 
 
@@ -51,6 +51,9 @@ def about_this_system(question: str) -> str:
 def without_asides(text: str, unit: str | None) -> str:
     text = BRACKETS.sub(lambda found: "" if _ASIDE.fullmatch(found[1]) else found[0], YES_NO.sub(" ", text))
     text = re.sub(rf"(?is)\b{_EXAMPLE}.*", "", text)
+    text = re.sub(
+        r"(?i)(?<=average) (?:and|/) peak\b|\bover the (?:last|past) [\w –-]*(?:days?|weeks?|months?)", "", text
+    )
     if unit:
         text = re.sub(rf"(?i)(?:단위 ?:? ?)?(?<![a-z]){re.escape(unit)}(?![a-z])", " ", text, count=1)
     return text
@@ -84,6 +87,7 @@ def _firsts(text: str, end: re.Pattern[str]) -> Iterator[str]:
     found = end.search(outside.rstrip())
     if found:
         first, rest = text[: found.start()], text[found.end() :]
+        rest = "" if BRACKETS.fullmatch(rest.strip()) and "," in rest else rest  # Examples, such as Windows.
         is_placeholder = cover(words_in(rest), [], phrases("x|xx|xxx")) is not None
         if is_placeholder or (len(words_in(first)) >= _FEWEST_WORDS and _changes_nothing(rest)):
             yield first

@@ -160,7 +160,7 @@ ENGLISH = Language(
     r"\bolder than\b|^(?:we )?(?:reduced|increased|raised|lowered|upgraded|changed|bumped|updated)(?: it)? to\b|"
     r"\b(?:right now|now|at the moment)$|\bincluded in\b|\bfull(?= backups? (?:daily|nightly|every (?:day|night)))|"
     r"(?<=daily )full\b|(?<=nightly )full\b|\bi think\b",
-    likeness=r"\b(?:based|compatible|clone|like|fork|derivative|variant|equivalent|similar|behind|front|proxy|proxied|"
+    likeness=r"\b(?:based|compatible|clone|like|fork|derivative|variant|equivalent\w*|similar|behind|front|proxied|"
     r"emulat\w+|subsystem|wsl\d?)\b",
     frequency=r"(?:(?:once|twice|{number} ?(?:times|x)) (?:an?|per|every|each)|every(?: other)?|each)"
     r"(?: {number})? ?{unit}|"

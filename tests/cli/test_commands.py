@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -138,3 +139,11 @@ def test_korean_names_in_an_ascii_locale(tmp_path):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert cli("fleet", "sites.json", "--out-dir=out", cwd=tmp_path, env=ascii_only).returncode == 0
     assert load(tmp_path / "out/서울/facts.json") == {"v": "1"}
+
+
+@pytest.mark.parametrize("more", [[], ["--estate"]])
+def test_the_korean_sample_is_korean(tmp_path, more):
+    assert cli("demo", ".", "--lang=ko", *more, cwd=tmp_path).returncode == 0
+    letter = (tmp_path / "questions.txt").read_text()
+    assert re.findall(r"(?m)^(?:\d\. )?[A-Za-z]+ [A-Za-z]+.*", letter) == []
+    assert load(tmp_path / "report.json")["summary"]["mismatch"] >= 3

@@ -53,6 +53,7 @@ def test_a_bad_site_costs_only_itself_and_the_page_shows_the_odd_one(tmp_path, o
     assert len(list(ElementTree.parse(tmp_path / "j.xml").iter("failure"))) == 3
     page = open_page(tmp_path / "out/fleet.html")
     assert page.locator("h1").text_content() == "Answers differ from the system at 1 of 6 sites. 2 could not be read."
+    assert page.locator("a[href*='gone']").count() == 0
     page.locator("td.odd a").click()
     assert "2" in page.locator("tr:target.mismatch").text_content()
 

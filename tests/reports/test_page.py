@@ -3,6 +3,7 @@
 import pytest
 
 from tests.driving import audit, cli, rule, write
+from tests.ledger.making import ledger
 from tests.reports.story import NASTY, tell
 
 ROWS = "#fields tbody tr:visible"
@@ -140,3 +141,22 @@ def test_a_long_page_filters_and_prints_whole(open_page, tmp_path):
     assert (names(page), page.locator(".ask:visible").count()) == (["f299"], 15)
     page.emulate_media(media="print")
     assert (page.locator(".ask:visible").count(), page.locator("button:visible").count()) == (300, 0)
+
+
+@pytest.mark.parametrize("width", [360, 420, 600, 760, 1000, 1400])
+def test_a_link_to_a_field_is_never_under_the_bar(long_page, width):
+    long_page.set_viewport_size({"width": width, "height": 500})
+    long_page.goto(f"{long_page.url}#field-f20")
+    long_page.locator("#field-f20 a").evaluate("link => link.focus({preventScroll: true})")
+    assert long_page.evaluate(IS_UNCOVERED)
+    assert long_page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_ledger_that_fails_the_run_is_on_the_first_screen(open_page, tmp_path):
+    tangled = write(tmp_path, {"l.json": ledger(2, [(0, 1, "match"), (0, 1, "different")])}) / "l.json"
+    audit(tmp_path, [rule("a", section="Storage")], {"a": 1}, facts={"a": 1}, ledger=tangled)
+    page = open_page(tmp_path / "out/intake_report.html", viewport={"width": 360, "height": 600})
+    assert page.locator(".alarm a[href='#ledger']").bounding_box()["y"] < 400
+    assert "Which of the decisions should stand?" in page.locator("#ledger").text_content()
+    page.get_by_role("searchbox").fill("storage")
+    assert names(page) == ["a"]

@@ -89,3 +89,14 @@ def test_another_unclear_answer_is_a_change(tmp_path):
         run = audit(tmp_path, [rule("f", unit="days")], {"f": typed}, facts={"f": 1})
     assert [change.causes for change in run.changes] == [["answer"]]
     assert "1 or 2 → 3 or 4" in (tmp_path / "out/intake_report.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_the_answer_is_right(tmp_path, lang):
+    confirmed = replied(tmp_path / "no probe", rule(), "Rack 4", None, lang=lang, reply="answer_is_right")
+    assert (confirmed.verdict, confirmed.is_noted) == ("unverifiable", True)
+    assert "Rack 4" not in (tmp_path / "no probe/out/questions.txt").read_text()
+    insisted = replied(tmp_path / "differs", rule(), 4, 5, lang=lang, reply="answer_is_right")
+    page = (tmp_path / "differs/out/intake_report.html").read_text()
+    assert insisted.verdict == "mismatch"
+    assert page.index(words_for(lang)["replies"]["insists"]) < page.index('id="questions"')

@@ -100,9 +100,13 @@ def _stated(clause: str, rule: Rule) -> tuple[bool, str] | None:
 
 def _yes_or_no(clauses: list[str], rule: Rule) -> str | None:
     stated = [_stated(clause, rule) for clause in clauses]
-    if not stated[0] or any(one and one[0] != stated[0][0] for one in stated):
+    truths = {one[0] for one in stated if one}
+    names_its_subject = any(
+        one and _STATE.sub(r"\g<what>", clause) for one, clause in zip(stated, clauses, strict=True)
+    )
+    if len(truths) != 1 or not (stated[0] or names_its_subject):
         return None
-    truth = stated[0][0]
+    truth = truths.pop()
     rest = ", ".join(one[1] if one else clause for one, clause in zip(stated, clauses, strict=True))
     opposite = {word for word, meaning in BOOLEANS.items() if meaning != truth and len(word) > 2}
     # A third value, such as "keys only" or "permissive", may be what is meant.
