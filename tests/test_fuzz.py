@@ -16,6 +16,7 @@ from intake_audit.measure.steps import STEPS
 from intake_audit.model.errors import BadInput
 from intake_audit.rules import RULE_KEYS
 from intake_audit.rules.drafting import draft_rules
+from intake_audit.rules.earlier import EarlierRules
 from intake_audit.rules.probes import COMMON_KEYS, PROBES
 from intake_audit.values.phrases import LANGUAGES
 from reconcile import VERDICTS, parse_json, parse_version, to_json
@@ -171,7 +172,7 @@ def test_answer_files(text):
     ]
     for read in [*readers, lambda: read_document(text, "a", "json"), lambda: read_document(text, "a", "yaml")]:
         with suppress(BadInput):
-            drafted = [draft.rule for draft in draft_rules(read())]
+            drafted = [draft.rule for draft in draft_rules(read(), None, EarlierRules([]))]
             assert len(rules_of(*drafted).fields) == len(drafted)
 
 

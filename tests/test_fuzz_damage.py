@@ -16,6 +16,7 @@ from intake_audit.ready.catalogue import all_fields
 from intake_audit.reconcile import VERDICTS, judge
 from intake_audit.rules.binding import bind
 from intake_audit.rules.drafting import draft_rules
+from intake_audit.rules.earlier import EarlierRules
 from tests.answers.test_files import ROWS, workbook
 from tests.collector.collecting import collect
 from tests.driving import entries_in, measure_all, rule, rules_of, write
@@ -48,7 +49,7 @@ def test_workbooks(patch, part):
             changed.writestr(name, damaged(whole.read(name), patch) if name == part else whole.read(name))
     with suppress(BadInput):
         entries = entries_in(saved.getvalue(), ".xlsx")
-        drafted = [draft.rule for draft in draft_rules(entries)]
+        drafted = [draft.rule for draft in draft_rules(entries, None, EarlierRules([]))]
         assert len(rules_of(*drafted).fields) == len(drafted)
 
 
