@@ -1,6 +1,7 @@
 """A site check from its options to its verdicts. All inputs are read before anything is measured."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -129,9 +130,13 @@ def _require_own_replies(answers: Answers, origin: Origin) -> None:
             )
 
 
-def _with_own_sites_optional(field: Rule, measurement: Measurement) -> Rule:
-    """The whole does not depend on its own servers, so an answer may name those or leave them out."""
+def _with_our_own_optional(field: Rule, measurement: Measurement) -> Rule:
+    """An answer may name these or leave them out: the account that we ask with, and the whole's own servers."""
     probe = field.written.get("probe") or {}
+    if field.names and probe.get("ready") in ("database_users", "postgresql_users", "mysql_users"):
+        places = " ".join(place.name for place in measurement.fields[field.name].places)
+        accounts = re.findall(r"://([^@/\s]+)@", places.lower())
+        return replace(field, names=replace(field.names, optional=[*field.names.optional, *accounts]))
     if field.site or not field.names or probe.get("ready") not in ("app_dependencies", "app_clients"):
         return field
     from intake_audit.discovery.merging import SiteFinder
@@ -149,6 +154,8 @@ def _said_in(answers: Answers, checks: Sequence[Check]) -> Iterator[str]:
         yield from (as_typed(typed.value), typed.comment or "")
     for check in checks:
         answer = check.finding["answer"]
+        if check.typed and check.typed.is_confirmed:
+            yield as_typed(answer)
         if check.rule.question and answer not in (None, False, "no", "none", 0):
             yield check.rule.question
 
@@ -181,7 +188,7 @@ def judge(options: Options, inputs: Inputs, measurement: Measurement) -> Audit:
     choice = Choice(options.column, options.row)
     answers = inputs.answers or read_answers(inputs.files, estate.rules.fields, estate.fields, choice, sites)
     _require_own_replies(answers, origin)
-    fields = [_with_own_sites_optional(field, measurement) for field in estate.fields]
+    fields = [_with_our_own_optional(field, measurement) for field in estate.fields]
     judged = judging.judge_fields(fields, answers.typed, measurement.fields, options.lang)
     discovered, risks = _discovered_and_risks(estate, measurement, answers, judged.checks)
     waivers = apply_waivers(inputs.waivers, judged.checks, datetime.now(UTC).date())

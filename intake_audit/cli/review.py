@@ -17,6 +17,7 @@ from intake_audit.model.errors import BadInput
 from intake_audit.model.messages import excerpt, printable
 from intake_audit.model.records import Json
 from intake_audit.ready.catalogue import all_fields, words_of_field
+from intake_audit.ready.terms import holds, phrases, words_in
 from intake_audit.reconcile import is_blank, read_bytes, to_json, write_together
 from intake_audit.rules import Rules, load_rules, parse_rules
 from intake_audit.rules.drafting import with_ready_probe, without_suggestions
@@ -76,6 +77,19 @@ def _parameters(field: str) -> dict[str, str] | None:
     return given
 
 
+def _is_the_opposite(rule: dict[str, Json], field: str) -> bool:
+    """Asks only where just one of the two questions has a word such as "without" or "disabled"."""
+    words = words_of_field(field)
+    takes_a_yes = all_fields()[field].compared.get("type") == "boolean" or words.get("yes_or_no")
+    questions = rule.get("question") or rule["name"], re.sub(r"\(.*\)|, .*", "", words["en"])
+    theirs, ours = (holds(words_in(question), phrases("$denial")) for question in questions)
+    if not takes_a_yes or theirs == ours or "negated" in rule:
+        return False
+    while (line := _line(f"  Does their yes mean yes to “{words['en']}” (y or n)? ").lower()) not in ("y", "n"):
+        pass
+    return line == "n"
+
+
 def _reviewed(rule: dict[str, Json]) -> dict[str, Json]:
     offered = [field for field in rule["suggested"] if field in all_fields()]
     _offer(offered)
@@ -91,7 +105,8 @@ def _reviewed(rule: dict[str, Json]) -> dict[str, Json]:
         elif len(line) > 1 or not 1 <= int(line) <= len(offered):
             print(f"  There is no number {line}. {_KEYS}")
         elif (given := _parameters(offered[int(line) - 1])) is not None:
-            return with_ready_probe(rule, offered[int(line) - 1], given)
+            field = offered[int(line) - 1]
+            return with_ready_probe(rule, field, given) | ({"negated": True} if _is_the_opposite(rule, field) else {})
     return rule
 
 

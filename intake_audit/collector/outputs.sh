@@ -29,7 +29,7 @@ record() {
     [ -z "$(find "$saved.out" -size "+${LARGEST}c")" ] || { rm -f "$saved.out" && status=153; }
     note ran $count $status
     case $kind:$status in
-        *:0 | handshake:1 | *:"$NOT_SET") ;;
+        *:0 | handshake:1 | *:"$NOT_SET" | run:127) ;; # Debian has no rpm, and that is no failure.
         *) note failed "$kind $(printf '%.70s' "$1" | tr '\n\t' '  ')" "(exit status $status; see outputs/$count.err)" ;;
     esac
     if [ "$kind" = query ] && grep -qE 'ERROR 1045|WRONGPASS|AUTH failed|authentication failed' "$saved.err"; then

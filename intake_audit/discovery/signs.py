@@ -1,12 +1,10 @@
 """The finders that lean on a pack: certificates, databases, and the signs that risks are worked out from."""
 
-import posixpath
 from contextlib import suppress
 from datetime import timedelta
 from types import ModuleType
 from typing import Any
 
-from intake_audit.formats.includes import literal
 from intake_audit.linux.ages import ages, ages_needs, usual_gap
 from intake_audit.linux.inventory import SOFTWARE
 from intake_audit.linux.release import OS_RELEASE, os_release
@@ -14,15 +12,13 @@ from intake_audit.linux.support import system_release
 from intake_audit.model.errors import Lacking, Unmeasured
 from intake_audit.model.items import Item, ItemKind
 from intake_audit.model.readings import Basis
-from intake_audit.model.requests import ReadNamed
 from intake_audit.packs import mysql, postgresql, tls
 from intake_audit.packs.linux import disks as file_systems
 from intake_audit.packs.linux.upkeep import reboot_pending
 from intake_audit.packs.web.fronts import fronts
 from intake_audit.ready.declaration import Source, source
-from intake_audit.ready.view import View, absent, unknown
+from intake_audit.ready.view import View, unknown
 
-_CERTIFICATES = ReadNamed("the certificates that the web server's config names")
 _ENGINES = {"PostgreSQL": (postgresql, {"postgresql"}), "MySQL": (mysql, {"mysql", "mariadb"})}
 
 
@@ -32,19 +28,10 @@ def _certificate_item(certificate: Any, basis: Basis, place: object) -> Item:
     return Item(ItemKind.CERTIFICATE, subject, last_day, basis, str(place))
 
 
-@source(None, fronts, _CERTIFICATES)
+@source(None, fronts, tls.CERTIFICATES)
 def certificates(view: View) -> list[Item]:
-    found = []
-    for named in dict.fromkeys(path for front in fronts(view) for path in front.certificates):
-        if "$" in named:
-            raise unknown(f"{named.place} chooses its certificate by a variable.")
-        in_folder = view.is_folder(view.follow(_CERTIFICATES, literal(named)))  # HAProxy takes all that a folder holds.
-        paths = view.files(view.follow(_CERTIFICATES, f"{literal(named)}/*.pem")) if in_folder else [named]
-        for path in (posixpath.normpath(path).lstrip("/") for path in paths):
-            if not view.find(view.follow(_CERTIFICATES, literal(path))):
-                raise absent(f"{named.place} names the certificate {path}, which is not on this site. Copy it there.")
-            found.append(_certificate_item(tls.parsed(view.content(path), path), Basis.CONFIGURED, path))
-    return found
+    paths = tls.certificate_files(view)
+    return [_certificate_item(tls.parsed(view.content(path), path), Basis.CONFIGURED, path) for path in paths]
 
 
 @source(None, tls.served_needs, tls.certificate_needs)

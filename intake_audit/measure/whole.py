@@ -39,10 +39,11 @@ def _places(readings: list[Reading]) -> tuple[Place, ...]:
     )
 
 
-def _differing(known: list[Reading]) -> Reading:
+def _differing(known: list[Reading], rule: Rule) -> Reading:
     sites: dict[str, list[str]] = defaultdict(list)
     for one in known:
-        sites[as_typed(one.found or one.fact)].append(one.site or "")
+        is_an_amount = rule.unit and is_number(one.fact)
+        sites[f"{one.fact:.4g} {rule.unit}" if is_an_amount else as_typed(one.found or one.fact)].append(one.site or "")
     values = listed((f"{excerpt(value)} on {listed(names, 3)}" for value, names in sites.items()), _MOST_NAMED)
     detail = f'The sites differ: {values}. To check each, give the rule "site": "*", or name the one that is meant.'
     return Reading(reason=Reason.AMBIGUOUS, detail=detail, places=_places(known))
@@ -61,9 +62,13 @@ def _one_fact(inquiry: Inquiry, known: list[Reading]) -> Reading:
         try:
             fact = add_up([one.fact for one in known])
         except Unmeasured:
-            return _differing(known)
+            return _differing(known, inquiry.rule)
         return replace(together, fact=fact, found=as_typed(fact))
-    return together if all(_agree(first.fact, one.fact, inquiry.rule) for one in known) else _differing(known)
+    return (
+        together
+        if all(_agree(first.fact, one.fact, inquiry.rule) for one in known)
+        else _differing(known, inquiry.rule)
+    )
 
 
 def about_the_whole(inquiry: Inquiry, by_site: Mapping[str, Measured]) -> Measured:

@@ -122,6 +122,7 @@ _FIELDS = [
         VERSION,
         [Source(RUNNING, _INFO, lambda view: _info(view, "valkey_version", "redis_version")), _installed],
         _CONFIG,
+        product="redis",
     ),
     Ready(
         "port",

@@ -1,14 +1,17 @@
 """Certificates, and the versions of TLS that a server accepts."""
 
+import posixpath
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from typing import Any
 
-from intake_audit.model.errors import NotAsked, Reason, Unmeasured
+from intake_audit.formats.includes import literal
+from intake_audit.model.errors import Lacking, NotAsked, Reason, Unmeasured
 from intake_audit.model.messages import install_hint, listed
 from intake_audit.model.places import At, Place
-from intake_audit.model.requests import Handshake
+from intake_audit.model.requests import Handshake, ReadNamed
 from intake_audit.packs import nginx
+from intake_audit.packs.web.fronts import fronts
 from intake_audit.ready.declaration import (
     CONFIGURED,
     DATE,
@@ -24,13 +27,16 @@ from intake_audit.ready.declaration import (
     words_beside,
 )
 from intake_audit.ready.needs import Given, Need
-from intake_audit.ready.view import View, absent, unknown, unreadable
+from intake_audit.ready.view import View, absent, unknown, unless_absent, unreadable
 
+CERTIFICATES = ReadNamed("the certificates that the web server's config names")
 _VERSIONS = ("1.0", "1.1", "1.2", "1.3")
 
 
 def certificate_needs(given: Given) -> Need:
-    return given.get("file") or (() if "address" in given else (nginx.configs(given), nginx.CERTIFICATES))
+    return given.get("file") or (
+        () if "address" in given else (nginx.configs(given), nginx.CERTIFICATES, fronts, CERTIFICATES)
+    )
 
 
 def served_needs(given: Given) -> Need:
@@ -60,12 +66,36 @@ def served(view: View) -> Any:
     return parsed(certificate, request.address)
 
 
+def certificate_files(view: View) -> list[str]:
+    """Those that nginx, Apache or HAProxy names."""
+    found = []
+    for named in dict.fromkeys(path for front in fronts(view) for path in front.certificates):
+        if "$" in named:
+            raise unknown(f"{named.place} chooses its certificate by a variable.")
+        in_folder = view.is_folder(view.follow(CERTIFICATES, literal(named)))  # HAProxy takes all that a folder holds.
+        paths = view.files(view.follow(CERTIFICATES, f"{literal(named)}/*.pem")) if in_folder else [named]
+        for path in (posixpath.normpath(path).lstrip("/") for path in paths):
+            if not view.find(view.follow(CERTIFICATES, literal(path))):
+                raise absent(f"{named.place} names the certificate {path}, which is not on this site. Copy it there.")
+            found.append(path)
+    return found
+
+
+def _of_the_web_server(view: View) -> list[str]:
+    with unless_absent():
+        return nginx.certificates(view)
+    paths = certificate_files(view)
+    if not paths:
+        raise Lacking('The web server on this site names no certificate. Give a "file" or an "address".')
+    return paths
+
+
 def stored(view: View) -> Any:
     if "address" in view.given and "file" not in view.given:
         raise NotAsked(Reason.NOT_FOUND, 'No "file" is given.')
-    paths = [view.given["file"]] if "file" in view.given else nginx.certificates(view.aside())
+    paths = [view.given["file"]] if "file" in view.given else _of_the_web_server(view.aside())
     if len({found.real if (found := view.find(path)) else path for path in paths}) > 1:
-        raise unknown(f'nginx has several certificates: {listed(paths, 3)}. Name one as "file".')
+        raise unknown(f'The web server has several certificates: {listed(paths, 3)}. Name one as "file".')
     return parsed(view.content(paths[0]), paths[0])
 
 

@@ -20,6 +20,7 @@ class Wording(NamedTuple):
     others: Phrases
     not_with: Phrases
     given: Mapping[str, str]
+    is_opposite: bool = False  # As "Do all tables have a primary key?" is, for the tables that have none.
 
 
 def _values(table: str) -> Iterator[tuple[str, str]]:
@@ -49,10 +50,11 @@ def wordings() -> list[Wording]:
             others |= phrases("$kind|brand|kind of|type of|sort of")
         # An application may have a memory or a time zone of its own, but it has no kernel.
         others |= phrases("$application_server" if words.get("general") else "$application")
-        for listed in words.get("asked", ()):
+        for listed in (*words.get("asked", ()), *words.get("opposite", ())):
             for asked, given in _filled_in(listed):
+                is_opposite = listed in words.get("opposite", ())
                 slots = tuple(map(phrases, asked.split(" + ")))
-                found.append(Wording(field, slots, others, phrases(words.get("not_with", "")), given))
+                found.append(Wording(field, slots, others, phrases(words.get("not_with", "")), given, is_opposite))
         if "alone" in words:
             found.append(Wording(field, (phrases(words["alone"]),), frozenset(), frozenset(), {}))
     return found

@@ -86,10 +86,8 @@ class Amounts:
         if self._used in _CALENDAR:
             if size and size % _SIZES[self._used] == 0:
                 return self._used
-        elif self._used:
-            least = Fraction(1, 10) if self._used in _EVERYDAY[SIZE] else 1
-            if least <= size / _SIZES[self._used] < _TOO_MANY.get(self._used, 100_000):
-                return self._used
+        elif self._used and 1 <= size / _SIZES[self._used] < _TOO_MANY.get(self._used, 100_000):
+            return self._used
         if not size or 1 <= size / _SIZES[self._unit] < _TOO_MANY.get(self._unit, 2000):
             return str(self._unit)
         everyday = _EVERYDAY[UNITS[self._unit].dimension]
@@ -145,7 +143,7 @@ class Amounts:
         if self._rule.get("negated") and isinstance(value, bool | str):
             value = _TURNED.get(value, value)
         if isinstance(value, str) and value.strip() and not (value == "none" and self._rule.get("kind") == "set"):
-            return as_makers_spell(value) if self._has_known_names else value
+            return str(self._words["names"].get(value) or as_makers_spell(value)) if self._has_known_names else value
         if isinstance(value, list) and value:
             return ", ".join([member if member == "none" else self.say(member) for member in value])
         ends = (value, value) if is_number(value) else range_ends(value)

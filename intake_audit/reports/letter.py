@@ -10,6 +10,7 @@ from typing import NamedTuple
 from intake_audit.language.words import Words, words_for
 from intake_audit.model.errors import Reason
 from intake_audit.model.messages import printable
+from intake_audit.model.places import At
 from intake_audit.model.records import Audit, Reply, Rule
 from intake_audit.model.secrets import MASK
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, is_number
@@ -66,9 +67,9 @@ class Letter(NamedTuple):
         return ("\n\n".join([self.opening, *items, self.closing]) + "\n").encode()
 
 
-def _one_line(text: str) -> str:
+def _one_line(text: str, longest: int = _LONGEST_VALUE) -> str:
     line = printable(" ".join(text.split()))
-    return line if len(line) <= _LONGEST_VALUE else f"{line[:_LONGEST_VALUE]}…"
+    return line if len(line) <= longest else f"{line[:longest]}…"
 
 
 def _members(members: Sequence[str], words: Words) -> str:
@@ -112,7 +113,10 @@ def _ours(row: ReportRow, words: Words) -> str:
     if row.only_fact:
         return str(words["found"].format(_members(row.only_fact, words)))
     if is_yes_or_no:
-        return str(words["shows"].format(row.fact))
+        things = [place.name for place in row.check.measured.places if place.kind == At.AMONG_THEM and place.name]
+        return " ".join([words["shows"].format(row.fact), *(words["namely"].format(_one_line(one)) for one in things)])
+    if row.fact and (row.check.rule.written.get("probe") or {}).get("ready") == "backup_schedule":
+        return str(words["every"].format(row.fact))
     return str(words["measured" if is_number(fact) else "found"].format(_one_line(row.fact))) if row.fact else ""
 
 
@@ -270,7 +274,7 @@ def _about_discovery(audit: Audit, words: Words, asked: Sequence[Question]) -> l
         for thing in (row.only_fact if row.typed.strip() else row.fact.split(", ")) or [row.fact]
     }
     items = [
-        replace(item, name=_one_line(item.name)[:_LONGEST_THING])
+        replace(item, name=_one_line(item.name, _LONGEST_THING))
         for item in worth_asking(audit.discovered)
         if named.isdisjoint(product((item.site, ""), (item.name.casefold(), item_label(item).casefold())))
     ]
@@ -293,7 +297,10 @@ def measured_values(rows: list[ReportRow], lang: str, *, with_sites: bool = True
     for row in rows:
         for names, fact in row.by_site or [(row.site * with_sites, row.fact)]:
             sites.setdefault(_one_line(fact), []).append(names)
-    values = [f"{fact} ({some_of(names, 4, lang)})" if any(names) else fact for fact, names in sites.items()]
+    values = [
+        f"{fact} ({some_of(list(dict.fromkeys(names)), 4, lang)})" if any(names) and names != [fact] else fact
+        for fact, names in sites.items()
+    ]
     # "Debian 12.7" may be both the system and its version.
     return "; ".join(
         [one for one in values if not any(one != other and one in other for other in values)][:_MOST_THINGS]

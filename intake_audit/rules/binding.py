@@ -166,7 +166,7 @@ def _bind_part(text: str, asked: _Asked) -> Binding | None:
     says_on = _says_on(words)
     if says_off and says_on and "or" not in words and "/" not in text:
         return None
-    return Binding(field, given, negated=says_off and not says_on)
+    return Binding(field, given, negated=(says_off and not says_on) != best[0].is_opposite)
 
 
 def _says_on(words: Words) -> bool:

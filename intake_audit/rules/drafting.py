@@ -1,6 +1,5 @@
 """Drafts a rule for each question. A probe is suggested by a wording or by a place's name, and never by a value."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,11 +17,12 @@ from intake_audit.reconcile import is_blank
 from intake_audit.rules.binding import Binding, bind, is_elsewhere
 from intake_audit.rules.earlier import EarlierRules
 from intake_audit.rules.forms import comparison_for, unit_in
-from intake_audit.rules.ranking import MOST_SUGGESTED, suggestions
+from intake_audit.rules.ranking import MOST_SUGGESTED, no_probe_fits, suggestions
 from intake_audit.rules.searching import CLEAR_FIT, Candidate
 from intake_audit.values.asked import unit_in_question
 
 _LONGEST_NAME = 8  # Words.
+_LONGEST_KEY = 5
 _OF_THE_COMPARISON = ("kind", "tolerance_pct", "type", "unit", "per", "unlimited", "aliases", "ask")
 _REFERENCE = re.compile(r"[A-Za-z]{0,3}[-. ]?[\d.]+")
 
@@ -35,7 +35,9 @@ class Draft(NamedTuple):
     @property
     def is_open(self) -> bool:
         """Whether a probe may be looked for by the rule's name."""
-        return "probe" not in self.rule and not self.advice and self.rule.get("site") != EVERY_SITE
+        is_a_sentence = len(words_of(self.rule["name"])) > _LONGEST_KEY
+        may_be_measured = not is_a_sentence and not no_probe_fits(self.rule.get("question") or "", None)
+        return "probe" not in self.rule and not self.advice and self.rule.get("site") != EVERY_SITE and may_be_measured
 
 
 class Asked(NamedTuple):
@@ -76,7 +78,7 @@ def _bindings(asked: Asked, whose: Whose | None) -> list[Binding]:
     headings = (entry.section or "").split(" / ")
     kept = [one for one in headings if not (whose and is_elsewhere(one) and whose.is_a_role(one))]
     bindings = bind(entry.question or entry.labels[0], " / ".join(kept) or None)
-    return [binding for binding in bindings if not entry.row_of or fits_a_row(_probe_of(binding))]
+    return [binding for binding in bindings if not entry.row_of or binding.missing or fits_a_row(_probe_of(binding))]
 
 
 def _machines_asked(questions: Sequence[Asked], bound: Sequence[list[Binding]]) -> set[str]:
@@ -95,17 +97,14 @@ def _key(binding: Binding) -> str:
 
 
 def _probe_of(binding: Binding) -> dict[str, Json]:
-    examples = {name: all_fields()[binding.field].parameters[name].example for name in binding.missing}
-    given = {**binding.given, **examples}
-    return {"ready": binding.field} | ({"with": given} if given else {})
+    return {"ready": binding.field} | ({"with": dict(binding.given)} if binding.given else {})
 
 
 def _advice(binding: Binding, asked_often: set[str]) -> str | None:
-    probe = json.dumps(_probe_of(binding), ensure_ascii=False)
     if binding.missing:
-        return f'add "probe": {probe}, with this site\'s own {" and ".join(binding.missing)}'
+        return f"{binding.field}, once `review` has its {' and '.join(binding.missing)}"
     if _key(binding) in asked_often:
-        return f'several sections ask this; where it is about this site, add "probe": {probe}'
+        return f"several sections ask this; where it is about this site, take {binding.field} in `review`"
     return None
 
 

@@ -40,8 +40,8 @@ def _stems(words: Words) -> set[str]:
 
 
 @cache
-def _index() -> dict[str, dict[str, float]]:
-    """For each stem, what it adds to the score of each probe that has it."""
+def _weights() -> dict[str, dict[str, float]]:
+    """For each stem, the probes that have it, each with how central it is there."""
     weights: dict[str, dict[str, float]] = defaultdict(dict)
 
     def note(field: str, weight: float, words: Words) -> None:
@@ -57,6 +57,18 @@ def _index() -> dict[str, dict[str, float]]:
         for index, slot in enumerate(wording.slots):
             for phrase in slot:
                 note(wording.field, (_IN_A_WORDING if index == 0 else _NEAR) / math.sqrt(len(phrase) or 1), phrase)
+    return weights
+
+
+@cache
+def _in_wordings() -> dict[str, set[str]]:
+    return {stem: {field for field, weight in own.items() if weight > _BESIDE} for stem, own in _weights().items()}
+
+
+@cache
+def _index() -> dict[str, dict[str, float]]:
+    """For each stem, what it adds to the score of each probe that has it."""
+    weights = _weights()
     rarity = {stem: math.log(len(all_fields()) / sum(own.values())) for stem, own in weights.items()}
     most = math.log(len(all_fields()))
     return {
@@ -91,7 +103,7 @@ def _scores(question: str, section: str | None) -> dict[str, float]:
     asks_yes_or_no = is_yes_or_no(clause)
     scores = {}
     for field, own in shared.items():
-        if whole[field] or not subjects.isdisjoint(own):
+        if whole[field] or any(field in _in_wordings().get(stem, ()) for stem in subjects):
             explained = (1 + len(subjects & own.keys())) / (1 + len(subjects))
             form = _weight_of_form(field, (*heading, *words), asks_yes_or_no=asks_yes_or_no)
             scores[field] = (sum(own.values()) + _WHOLE_WORDING * whole[field]) * math.sqrt(explained) * form

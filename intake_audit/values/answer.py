@@ -39,6 +39,7 @@ ONLY_TALK = "it replies to our question, and gives no value"
 _LONGEST_READ = 2000  # Past this, a text is a list or a value as it stands.
 _DIGITS_OF_A_CUT_FRACTION = 12
 _BARE_NUMBER = re.compile(r"[~\d.,\s]+")
+_ASKS_YES_OR_NO = re.compile(r"(?i)^(?:is|are|do|does|any)\b|여부|유무|있(?:나요|습니까)")
 _KOREAN_MARKS = {"o": "예", "○": "예", "x": "아니요", "×": "아니요"}  # On an English form, an X is a tick.
 
 
@@ -87,8 +88,12 @@ def _plain(value: Json, rule: Rule, fact: Json) -> Json:
         return versions
     if not rule.names or not isinstance(value, str) or isinstance(value, Dated) or means_no_answer(value):
         return read_answer(value, rule)
-    if rule.kind == "set" and "yes" in rule.names.broader and PLAIN_YES_OR_NO.get(fold(value)) is False:
-        return "none"
+    if rule.kind == "set" and ("yes" in rule.names.broader or _ASKS_YES_OR_NO.search(rule.question or "")):
+        truth = None if value.strip().isdigit() else PLAIN_YES_OR_NO.get(fold(value))
+        if truth is False:
+            return "none"
+        if truth and isinstance(fact, list) and fact and "yes" not in rule.names.broader:
+            return fact
     if rule.kind == "set" and rule.type == "name" and not means_nothing(value):
         measured = set(fact) if isinstance(fact, list) else ()
         members = split_members(value, rule)

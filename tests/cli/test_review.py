@@ -73,3 +73,10 @@ def test_a_product_finds_its_unit(tmp_path):
     site = write(tmp_path, stock() | enabled("tomcat10") | {"run/systemd/units/invocation:tomcat10.service": Link("1")})
     asked = {"service_running unit=tomcat": True, "service_enabled unit=tomcat": True}
     assert facts(site, asked) == asked
+
+
+def test_a_question_that_asks_the_opposite(tmp_path):
+    unsure = {"question": "Is SSH restricted to keys?", "suggested": ["sshd_password_login"]}
+    review(write(tmp_path, {"rules.json": {"fields": [rule("a", **unsure), rule("b", **unsure)]}}), r"1\n\nn\n1\n")
+    turned, unsettled = load(tmp_path / "rules.json")["fields"]
+    assert (turned["negated"], "probe" in unsettled) == (True, False)

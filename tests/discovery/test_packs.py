@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.collector.collecting import collect, outcomes
-from tests.discovery.machines import APPLICATION, STORE, running, stock
+from tests.discovery.machines import APPLICATION, STORE, certificate, running, stock
 from tests.driving import Link, audit, judged, write
 from tests.estate.shop import short
 from tests.packs.asking import facts, ready_rule
@@ -145,3 +145,18 @@ def test_the_whole_does_not_depend_on_its_own_servers(tmp_path):
     }
     run = audit(tmp_path, list(map(ready_rule, answers)), answers, site=sites)
     assert list(map(short(run).get, answers)) == ["match", "match", "mismatch"]
+
+
+@pytest.mark.parametrize("config", [
+    {"etc/haproxy/haproxy.cfg": "frontend web\n bind :443 ssl crt /etc/ssl/erp.pem\n"},
+    {"etc/httpd/conf/httpd.conf": "<VirtualHost *:443>\nSSLEngine on\n"
+                                  "SSLCertificateFile /etc/ssl/erp.pem\n</VirtualHost>"},
+], ids=["haproxy", "apache"])  # fmt: skip
+def test_the_certificate_of_any_web_server(tmp_path, config):
+    certificate(tmp_path / "etc/ssl/erp.pem", 40)
+    assert facts(write(tmp_path, config), ["tls_names"]) == {"tls_names": ["erp.example"]}
+
+
+def test_a_machine_that_is_itself_a_system_container_may_be_called_a_server(tmp_path):
+    site = write(tmp_path, stock() | {"run/systemd/container": "lxc"})
+    assert facts(site, ["app_uses_containers"]) == {"app_uses_containers": "!ambiguous"}

@@ -28,6 +28,7 @@ BOUND = {
     "linux_password_max_age": ["패스워드 최대 사용 기간"],
     "database_size mysql": ["MySQL > Database size"],
     "database_has_tables_without_primary_key": ["Are there any tables without a primary key?"],
+    "database_has_tables_without_primary_key !": ["Does every table have a primary key?"],
     "linux_disk_used": ["How much disk space is used?", "디스크 사용량"],
     "linux_disk_free": ["Free disk space"],
     "linux_folder_size /srv/media": ["Size of /srv/media"],
@@ -126,7 +127,7 @@ def test_init_says_what_it_bound_and_what_to_add(tmp_path):
     ]
     assert rules[-1]["unit"] == "hours"
     assert "several sections ask this" in done.stdout
-    assert '{"ready": "logs_retention", "with": {"path": ' in done.stdout
+    assert "logs_retention, once `review` has its path" in done.stdout
 
 
 @pytest.mark.parametrize(("asked", "first"), [

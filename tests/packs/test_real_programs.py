@@ -13,8 +13,8 @@ import pytest
 from intake_audit.ready.catalogue import rules_of
 from intake_audit.sites.network import tls
 from tests import servers
-from tests.driving import cli, measure, write
-from tests.packs.asking import ask, facts
+from tests.driving import audit, cli, measure, verdicts, write
+from tests.packs.asking import ask, facts, ready_rule
 from tests.servers import PASSWORD, free_port, output_of, program, serving
 
 
@@ -291,6 +291,17 @@ def test_mariadb(tmp_path):
         found = facts(tmp_path, [*labels_of("mysql"), "mysql_setting name=log_bin", "database_engine"], url)
         assert server.sql("select version()").startswith(found.pop("mysql_version"))
         pending = {name for name, one in ask(tmp_path, labels_of("mysql"), url).items() if one.configured_otherwise}
+        server.sql("alter database shop character set latin1")
+        assert facts(tmp_path, ["database_charset", "mysql_charset"], url) == {
+            "database_charset": "latin1",
+            "mysql_charset": "euckr",
+        }
+        accounts = ready_rule("database_users", name="f")
+        with pytest.MonkeyPatch.context() as environment:
+            environment.setenv("INTAKE_MYSQL_URL", server.url())
+            assert verdicts(audit(tmp_path / "run", [accounts], {"f": "narrow"}, site={"etc": None})) == {
+                "f": "match_exact"
+            }
         server.sql(f"change master to master_host = '127.0.0.1', master_port = {free_port()}; start slave sql_thread")
         assert facts(tmp_path, ["database_replication"], url) == {"database_replication": "!ambiguous"}
         narrow = facts(

@@ -114,6 +114,7 @@ CASES = [
     (ready("linux_selinux"), "enforcing", {MATCH: ["Enforcing, with our own modules"], UNCLEAR: ["runs on the hosts"]}),
     (ready("linux_auto_updates"), True, {MATCH: ["Unattended upgrades are enabled"],
             UNCLEAR: ["Manual updates enabled"]}),
+    (ready("linux_network_mounts") | {"question": "Any NFS mounts?"}, ["/mnt/a"], {MATCH: ["Yes"], MISMATCH: ["No"]}),
     (ready("linux_hostname"), "shop", {MATCH: ["https://shop.example.com/login"]}),
 ]  # fmt: skip
 

@@ -109,7 +109,10 @@ def _mail_relay(view: View) -> list[str]:
 
 @source(RUNNING, processes, running_software, CONTAINER)
 def _uses_containers(view: View) -> bool:
-    if container(view):
+    kind = container(view)
+    if kind in ("lxc", "systemd"):
+        raise unknown(f"This whole machine is a container ({kind}), which most people would call a server.")
+    if kind:
         return True
     if contained := [process.place for process in processes(view.aside()) if process.is_contained]:
         view.places += contained

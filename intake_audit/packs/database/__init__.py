@@ -132,8 +132,22 @@ def _installed_engine(view: View) -> list[str]:
     return list(_installed(view))
 
 
-def _charset(engine: str, value: Any) -> object:
-    return "utf8mb3" if (engine, value) == ("mysql", "utf8") else value
+_SERVERS_CHARSET = _asked("charset")
+
+
+def _charset_needs(given: Given) -> Need:
+    of_each = contents.needs_of(contents.CHARSETS, "mysql", given) if "mysql" in _allowed(given) else ()
+    return _SERVERS_CHARSET.needs, of_each
+
+
+def _charset(view: View) -> object:
+    """MySQL's own setting is only what a new database gets."""
+    if _named_engine(view) != "mysql":
+        return _SERVERS_CHARSET.read(view)
+    own = []
+    with view.if_collected():
+        own = [row[0] for row in contents.rows_of(view, contents.CHARSETS, "mysql")]
+    return ["utf8mb3" if name == "utf8" else name for name in own or [_SERVERS_CHARSET.read(view)]]
 
 
 def _is_any(_engine: str, count: int) -> bool:
@@ -176,7 +190,7 @@ _FIELDS = [
     Ready("collation", NAME, _inside(contents.COLLATIONS, contents.names), _IN_ONE),
     Ready("extensions", NAMES, _inside(contents.EXTENSIONS, contents.names), _IN_ONE),
     Ready("count", NUMBER, [_asked("databases", lambda _engine, databases: len(databases))], _ENGINE),
-    Ready("charset", NAME, [_asked("charset", _charset)], _ENGINE),
+    Ready("charset", NAME, [Source(RUNNING, _charset_needs, _charset)], _ENGINE),
     Ready("users", NAMES, [_asked("users")], _ENGINE),
     Ready("tables", about(10), [_asked("tables")], _ENGINE),
     Ready("routines", about(10), [_asked("routines")], _ENGINE),

@@ -108,6 +108,12 @@ COLLATIONS = Listing(
     "select default_collation_name from information_schema.schemata where {schema}",
     schema="schema_name",
 )
+CHARSETS = Listing(
+    "the character sets",
+    "",  # PostgreSQL's own pack has these.
+    "select default_character_set_name from information_schema.schemata where {schema}",
+    schema="schema_name",
+)
 EXTENSIONS = Listing(
     "the extensions",
     "select extname from pg_extension where extname <> 'plpgsql'",
