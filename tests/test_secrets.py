@@ -72,7 +72,7 @@ def test_each_form_is_masked_in_a_file_that_a_rule_reads(tmp_path):
 @pytest.mark.parametrize(("awk", "package"), [("gawk", "gawk"), ("mawk", "mawk"), ("busybox", "busybox")])
 def test_the_collector_masks_the_same_lines_and_keeps_the_same(tmp_path, awk, package):
     write(tmp_path, {"bin/awk": Link(program(awk, package)), "lines": "\n".join([*TO_MASK, *TO_KEEP, ""])})
-    write(tmp_path, {"mask.sh": f"{masking_functions()}\nmasked <lines"})
+    write(tmp_path, {"mask.sh": f"{masking_functions()}\nmasked '' <lines"})
     masked = sh("dash", "mask.sh", cwd=tmp_path, env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}).stdout.splitlines()
     assert [line for line in masked[: len(TO_MASK)] if SECRET in line or "REDACTED" not in line] == []
     assert masked[len(TO_MASK) :] == TO_KEEP

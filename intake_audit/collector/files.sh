@@ -1,6 +1,6 @@
 # ---- Files. A path here is a real one, with no symlink in it, and $root before it gives the file.
 
-listed=$NL
+listed=$NL has_unit_folders=''
 
 # read_link FOLDER NAME: sets $last_target. It is remembered, since starting readlink takes most of the time.
 read_link() {
@@ -10,6 +10,25 @@ read_link() {
     last_target=$(readlink "$root$1/$2")
     case $last_target in *"$NL"* | *"$TAB"*) last_target='' ;; esac
     printf '%s\n' "$1" "$last_target" >"$work/links/$2" || no_room
+}
+
+# read_links FOLDER GLOB: remembers many with one readlink. Where that takes one name alone, as busybox's does, it is
+# left to read_link.
+read_links() {
+    links_in=$1 links_like=$2
+    set --
+    for link in "$root$links_in"/$links_like; do
+        [ ! -L "$link" ] || set -- "$@" "$link"
+    done
+    [ $# -gt 2 ] && readlink "$@" >"$work/targets" 2>/dev/null || return 0
+    lines=0
+    while read -r _; do lines=$((lines + 1)); done <"$work/targets"
+    [ $lines -eq $# ] || return 0
+    for link; do
+        read -r last_target
+        case $last_target in *"$TAB"*) last_target='' ;; esac
+        printf '%s\n' "$links_in" "$last_target" >"$work/links/${link##*/}" || no_room
+    done <"$work/targets"
 }
 
 # walk ACTION FOLDER REST LINKS: follows the path or glob REST from FOLDER, and calls ACTION on each thing that it finds.
@@ -30,6 +49,7 @@ walk() {
             done ;;
         *[*?[]*)
             list "$2" || return 0
+            read_links "$2" "$3"
             for found in "$root$2"/$3; do
                 if [ -e "$found" ] || [ -L "$found" ]; then step "$1" "$2" "${found##*/}" "$4" "$5"; fi
             done ;;
@@ -226,18 +246,23 @@ copy_unit_files() {
     for folder in etc/systemd/system.control run/systemd/system.control run/systemd/transient run/systemd/generator.early \
         etc/systemd/system run/systemd/system run/systemd/generator usr/local/lib/systemd/system lib/systemd/system \
         usr/lib/systemd/system run/systemd/generator.late; do
-        walk list '' "$folder" 0
+        [ -n "$has_unit_folders" ] || walk list '' "$folder" 0
         for name in "$1" "$template" "$1.d" "$template.d" "${1%%-*}-.${1##*.}.d" "${1##*.}.d"; do
             [ -e "$root/$folder/$name" ] || [ -L "$root/$folder/$name" ] || continue
             case $name in *.d) name="$name/*.conf" ;; esac
             copy_configs "$2" "$folder/$name"
         done
     done
+    has_unit_folders=yes
 }
 
 copy_timer() {
-    timer=${1##*/}
-    service=$(sed -n 's/^Unit=//p' "$root$1" 2>/dev/null)
+    timer=${1##*/} service=''
+    if [ -f "$root$1" ] && [ -r "$root$1" ]; then
+        while read -r setting || [ -n "$setting" ]; do
+            case $setting in Unit=*) service=${setting#Unit=} ;; esac
+        done <"$root$1"
+    fi
     copy_unit "$timer" plain
     copy_unit "${service:-${timer%.timer}.service}" plain
 }

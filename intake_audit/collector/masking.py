@@ -23,7 +23,9 @@ def _lines_of(form: forms.Form) -> list[str]:
     above = f" && above ~ ({_in_awk(form.above)})" if form.above else ""
     arguments = ", ".join([*map(_in_awk, (form.before, form.end, form.unless)), str(int(form.exact_case))])
     example = form.example.replace("'", '"')
-    return [f"# {example}", f"if (line ~ ({_in_awk(form.hint)}){above}) hide({arguments})"]
+    # gawk keeps a pattern compiled where it stands, but compiles those of `hide` anew for each call.
+    occurs = f"{'$0' if form.exact_case else 'tolower($0)'} ~ ({_in_awk(form.before)})"
+    return [f"# {example}", f"if (line ~ ({_in_awk(form.hint)}){above} && {occurs}) hide({arguments})"]
 
 
 def masking_functions() -> str:

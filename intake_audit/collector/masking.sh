@@ -2,10 +2,14 @@
 
 SECRET_WORDS='@HINTS@'
 
-# Filters its input, and is true if it masked anything. With an argument, also the passwords in INTAKE_ variables.
+# masked ALSO_VARIABLES [FILE...]: filters its input, and is true if it masked anything. With a first argument that is not
+# empty, also the passwords in INTAKE_ variables. Of files, it adds those with a secret to $work/with-secrets.
 # shellcheck disable=SC2016 # The $ are awk's.
 masked() {
-    WORDS=$SECRET_WORDS awk -v also_variables="${1-}" '
+    also_variables=$1
+    shift
+    WORDS=$SECRET_WORDS FOUND=$work/with-secrets awk -v also_variables="$also_variables" '
+        function note_change() { changed = 1; if (ARGC > 1) print FILENAME >>ENVIRON["FOUND"] }
         # A secret starts after `before`. It ends at its closing quote, or where `end` matches.
         function hide(before, end, unless, exact_case,   done, rest, quote, value) {
             rest = $0
@@ -35,22 +39,25 @@ masked() {
                 if (length(value) > 3) secrets[value]
             }
         }
-        { was = $0; above = line; line = tolower($0); is_hinted = line ~ words; match($0, /^[ \t]*/); indent = RLENGTH }
+        FNR == 1 { in_key = in_block = 0; line = "" }
+        { was = $0; above = line; line = tolower($0); is_hinted = line != "redacted" && line ~ words }
+        !is_hinted && !in_key && !in_block && !also_variables { print; next }
+        { match($0, /^[ \t]*/); indent = RLENGTH }
         is_hinted && line ~ KEY_START { in_key = 1 }
-        in_key { in_key = line !~ KEY_END; print "REDACTED"; changed = 1; next }
+        in_key { in_key = line !~ KEY_END; print "REDACTED"; note_change(); next }
         in_block && /^[ \t\r]*$/ { print; next }
-        in_block && indent > block_indent { print substr($0, 1, indent) "REDACTED"; changed = 1; next }
+        in_block && indent > block_indent { print substr($0, 1, indent) "REDACTED"; note_change(); next }
         { in_block = is_hinted && line ~ BLOCK_START; block_indent = indent; for (secret in secrets) hide_text(secret) }
         is_hinted {
             @FORMS@
         }
-        { changed = changed || $0 != was; print }
-        END { exit !changed }'
+        { if ($0 != was) note_change(); print }
+        END { exit !changed }' "$@"
 }
 
 # mask FILE UNPACK PACK [also_variables]: a file with nothing to mask stays byte for byte as it was.
 mask() {
-    "$2" <"$1" 2>/dev/null | masked "${4-}" >"$work/masked"
+    if [ "$2" = cat ]; then masked "${4-}" <"$1"; else "$2" <"$1" 2>/dev/null | masked "${4-}"; fi >"$work/masked"
     case $? in
         0) "$3" <"$work/masked" >"$1" && note masked "${1#"$bundle"}" || no_room ;;
         1) ;;
@@ -63,6 +70,7 @@ mask() {
 mask_copies() {
     find "$bundle/files" -type f >"$work/copies" || no_room
     hinted=$NL$(tr '\n' '\000' <"$work/copies" | xargs -0 grep -liE -e "$SECRET_WORDS" /dev/null 2>/dev/null)$NL
+    set --
     while read -r file; do
         start=''
         [ ! -f "$file" ] || read -r start <"$file"
@@ -73,12 +81,22 @@ mask_copies() {
             BZh[1-9]1AY*) mask_packed "$file" bunzip2 bzip2 ;;
             ?7zXZ*) mask_packed "$file" unxz xz ;;
             "$UTF16_START"* | "$UTF16_OTHER"*)
-                tr -d '\000\376\377' <"$file" | masked >/dev/null && withhold "${file#"$bundle/files"}" 'UTF-16 with a secret' ;;
-            *) case $hinted in *"$NL$file$NL"*) mask "$file" cat cat ;; esac ;;
+                tr -d '\000\376\377' <"$file" | masked '' >/dev/null && withhold "${file#"$bundle/files"}" 'UTF-16 with a secret' ;;
+            *) case $hinted in *"$NL$file$NL"*) set -- "$@" "$file" ;; esac ;;
         esac
+        [ $# -lt 200 ] || { mask_texts "$@" && set --; }
     done <"$work/copies"
+    [ $# -eq 0 ] || mask_texts "$@"
     # With its size, so that a file that is edited later is not taken for the machine's.
     (cd "$bundle/files" && find . -type f -exec stat -c "copied$TAB%n$TAB%s" {} + >&3) || no_room
+}
+# One awk looks at them all first, since most have a hint and no secret, and starting it takes most of the time.
+mask_texts() {
+    : >"$work/with-secrets" || no_room
+    masked '' "$@" >/dev/null
+    [ $? -le 1 ] || no_room
+    uniq "$work/with-secrets" >"$work/to-mask" || no_room
+    while read -r text <&4; do mask "$text" cat cat; done 4<"$work/to-mask"
 }
 mask_packed() {
     if command -v "$3" >/dev/null; then mask "$@"; else withhold "${1#"$bundle/files"}" "there is no $3 to mask it"; fi

@@ -26,7 +26,7 @@ record() {
     for file in "$saved.out" "$saved.err"; do
         [ ! -s "$file" ] || mask "$file" cat cat also_variables
     done
-    [ -z "$(find "$saved.out" -size "+${LARGEST}c")" ] || { rm -f "$saved.out" && status=153; }
+    [ ! -s "$saved.out" ] || [ -z "$(find "$saved.out" -size "+${LARGEST}c")" ] || { rm -f "$saved.out" && status=153; }
     note ran $count $status
     case $kind:$status in
         *:0 | handshake:1 | *:"$NOT_SET" | run:127) ;; # Debian has no rpm, and that is no failure.

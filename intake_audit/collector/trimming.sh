@@ -12,7 +12,7 @@ trim_copies() {
         [ -s "$file" ] || continue
         read -r start <"$file"
         case $start in "$GZIP_START"* | BZh[1-9]1AY* | ?7zXZ* | "$UTF16_START"* | "$UTF16_OTHER"*) continue ;; esac
-        trimmed "$wanted" <"$file" >"$work/trimmed" && cat "$work/trimmed" >"$file" || no_room
+        kept=$(trimmed "$wanted" <"$file") && printf '%s\n' "$kept" >"$file" || no_room
         note trimmed "$path" "$wanted"
     done <"$work/trim"
 }
@@ -27,7 +27,8 @@ trimmed() {
         BEGIN { count = split(ENVIRON["WANTED"], words, " "); how = words[1] }
         /^[ \t\r]*$/ { goes_on = 0; print; next }
         how == "lines" {
-            for (i = 2; i <= count; i++) if (index(tolower($0), words[i])) { print; next }
+            line = tolower($0)
+            for (i = 2; i <= count; i++) if (index(line, words[i])) { print; next }
             print "REDACTED"; next
         }
         open_quote { if (index($0, open_quote)) open_quote = ""; print (is_kept ? $0 : ""); next }

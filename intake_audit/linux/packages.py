@@ -10,11 +10,12 @@ from intake_audit.formats.document import Placed, placed
 from intake_audit.linux import rpmdb
 from intake_audit.model.errors import Reason, Unmeasured
 from intake_audit.model.places import At, Place
-from intake_audit.model.requests import IfNeeded, Query, ReadFiles, Request
+from intake_audit.model.requests import IfNeeded, Keep, Part, Query, ReadFiles, Request, Run
 from intake_audit.ready.needs import names, program, shared
 from intake_audit.ready.view import View, absent, unreadable
 
 _DPKG = "var/lib/dpkg/status"
+_STATUS = ReadFiles(_DPKG, part=Part(Keep.LINES, ("package:", "status:", "version:", "/etc/cron.")))
 _APK = "lib/apk/db/installed"
 _RPM_FOLDERS = ("var/lib/rpm", "usr/lib/sysimage/rpm")
 _RPM_FILES = {"Packages.db": rpmdb.ndb_headers, "Packages": rpmdb.berkeley_headers}
@@ -23,7 +24,7 @@ _RPM_QUERIES = {
     for path in (f"{folder}/rpmdb.sqlite" for folder in _RPM_FOLDERS)
 }
 _RPM = program("rpm", "-qa", "--nodigest", "--nosignature", recorded_as=("installed-rpms",))
-_DPKG_LIST = program("dpkg", "-l")
+_DPKG_LIST = Run(("dpkg", "-l"), ready=True, only_recorded=True)  # A sosreport may have this, and not the status.
 _IF_NEEDED: list[Request[Any]] = [
     _RPM,
     _DPKG_LIST,
@@ -63,7 +64,7 @@ def _from_dpkg(view: View) -> Iterator[tuple[str, str]]:
     Status: install ok installed
     Version: 1.22.1-9
     """
-    entries = re.findall(r"(?m)^(Package|Status|Version): (.*)", view.text(_DPKG))
+    entries = re.findall(r"(?m)^(Package|Status|Version): (.*)", view.text(_DPKG, _STATUS.part))
     name = ""
     is_installed = False
     for key, value in entries:
@@ -111,7 +112,7 @@ def _from_programs(view: View, failure: Unmeasured) -> tuple[str, _Found]:
     raise failure
 
 
-@shared(_DPKG, _APK, names(*(f"{folder}/*" for folder in _RPM_FOLDERS)), list(map(IfNeeded, _IF_NEEDED)))
+@shared(_STATUS, _APK, names(*(f"{folder}/*" for folder in _RPM_FOLDERS)), list(map(IfNeeded, _IF_NEEDED)))
 def installed(view: View) -> list[Package]:
     """Never empty, since a machine without packages is one whose database was not understood."""
     try:
@@ -129,11 +130,11 @@ def installed(view: View) -> list[Package]:
     ]
 
 
-@shared(_DPKG)
+@shared(_STATUS)
 def packaged_jobs(view: View) -> set[str]:
     """The files of cron that came with a package, from lines such as ` /etc/cron.d/php 1f3a…` in dpkg's status."""
     with suppress(Unmeasured):
-        return set(re.findall(r"(?m)^ /(etc/cron\.\w+/\S+) ", view.aside().text(_DPKG)))
+        return set(re.findall(r"(?m)^ /(etc/cron\.\w+/\S+) ", view.aside().text(_DPKG, _STATUS.part)))
     return set()
 
 

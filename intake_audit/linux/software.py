@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from intake_audit.formats.document import Placed, placed
@@ -104,8 +105,8 @@ def packages_of(view: View, known: Known) -> list[Package]:
     with view.if_collected():
         others += [known.on_suse] if known.on_suse and re.search("sles|suse", distribution(view)[0]) else []
     pattern = f"(?:{_COLLECTION})?(?:{'|'.join([known.packages, *others])})"
-    fits = re.compile(pattern).fullmatch
-    return [package for package in packages if fits(package.name)]
+    fitting = set(filter(re.compile(pattern).fullmatch, map(attrgetter("name"), packages)))
+    return [package for package in packages if package.name in fitting] if fitting else []
 
 
 def packaged_versions(view: View, known: Known) -> list[Placed]:

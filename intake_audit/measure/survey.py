@@ -132,8 +132,9 @@ def _host_names(replies: Replies, access: Access) -> tuple[str, ...]:
     site = replies.site
     names = [site.collected.host] if site.collected and site.collected.is_own_name else []
     for request in () if site.is_obfuscated else HOST_NAME_FILES:
-        with suppress(Unmeasured), replies.paths.open(replies.paths.file(request.path)) as file:
-            names += [line for line in file.read(1024).decode(errors="replace").splitlines() if line[:1] != "#"][:1]
+        with suppress(Unmeasured):
+            lines = replies.configs.content(request.path)[:1024].decode(errors="replace").splitlines()
+            names += [line for line in lines if line[:1] != "#"][:1]
     if site.container:  # It gets a new host name each time that it is made anew.
         names.append(mask(access.site))
     return telling_names(names)

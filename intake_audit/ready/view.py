@@ -155,8 +155,8 @@ class View:
         self.places.append(Place(path.lstrip("/")))
         return content
 
-    def text(self, path: str) -> str:
-        content = self.content(path)
+    def text(self, path: str, part: Part | None = None) -> str:
+        content = self.content(path, part)
         if not content and path.lstrip("/").startswith(("proc/", "sys/")):
             raise Unmeasured(Reason.UNREADABLE, f"{path} is empty, as tar leaves such files. Copy it with cat.")
         return text.decode(content, path, None).strip()

@@ -2,11 +2,14 @@
 
 import re
 from functools import cache
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from intake_audit.files.bundled import SUITE
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 _TEMPLATES = SUITE / "templates"
 _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,7 +28,9 @@ def markdown_text(value: object) -> str:
 
 
 @cache
-def _environment(*, html: bool) -> Environment:
+def _environment(*, html: bool) -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=html,

@@ -151,7 +151,8 @@ def _bind_part(text: str, asked: _Asked) -> Binding | None:
     weighed = [
         (weight, wording)
         for wording in wordings()
-        if holds(words, wording.slots[-1])
+        if all(holds(words, slot) for slot in wording.slots[1:] or wording.slots)
+        and any(holds(one, wording.slots[0]) for one in (words, *asked.headings[-2:]))
         and (weight := _weight(wording, words, asked))
         and _suits(wording, words, asked)
     ]

@@ -6,9 +6,9 @@ They are read here, since the libraries for them either drop what is struck out,
 import io
 import zipfile
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, iterparse
 
-from defusedxml.ElementTree import iterparse
+from defusedxml import ElementTree as defused  # noqa: N813
 
 from intake_audit.model.errors import BadInput
 
@@ -31,11 +31,16 @@ class OfficeFile:
 
     def elements(self, part: str) -> Iterator[Element]:
         """Each as it ends. Names lose their namespaces, in which Strict Open XML differs from the usual kind."""
-        with self._archive.open(self._parts[part.lower()]) as content:
+        name = self._parts[part.lower()]
+        # Entities can be declared only before the first element. defusedxml refuses those, and is slow for the rest.
+        with self._archive.open(name) as content:
+            next(defused.iterparse(content, ["start"]))
+        with self._archive.open(name) as content:
             for _, element in iterparse(content):
                 element.tag = element.tag.rpartition("}")[2]
-                for key in [key for key in element.attrib if key[0] == "{"]:
-                    element.attrib.setdefault(key.rpartition("}")[2], element.attrib.pop(key))
+                for key in element.keys():  # noqa: SIM118 - a list, which the loop does not change
+                    if key[0] == "{":
+                        element.attrib.setdefault(key.rpartition("}")[2], element.attrib.pop(key))
                 yield element
 
     def root(self, part: str) -> Element:

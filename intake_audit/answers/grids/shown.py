@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
 
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
@@ -50,6 +51,7 @@ def shown_time(value: date | time | timedelta) -> Dated:
     return Dated(str(value).removesuffix(":00"))
 
 
+@lru_cache(maxsize=10_000, typed=True)
 def number_cell(number: float, number_format: str, *, from_1904: bool) -> Cell:
     if not is_date_format(number_format):
         return Cell(shown_number(number, number_format), is_number=True)

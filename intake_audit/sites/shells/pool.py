@@ -11,8 +11,9 @@ _TRIES_AFTER_A_CLOSE = 40  # A session that we gave up ends on the server only w
 
 
 class Shells:
-    def __init__(self, opener: Sequence[str]) -> None:
+    def __init__(self, opener: Sequence[str], first: str) -> None:
         self._opener = opener
+        self._first = first
         self._lock = threading.Lock()
         self._idle: list[Shell] = []
         self._users: list[int] = []  # The threads that have a shell, or are opening one.
@@ -29,7 +30,7 @@ class Shells:
             if self._idle:
                 return self._idle.pop()
         try:
-            return Shell(self._opener)
+            return Shell(self._opener, self._first)
         except BaseException as error:
             with self._lock:
                 self._users.remove(threading.get_ident())

@@ -46,7 +46,7 @@ class Remote(Site):
         self._opener = [*opener, *(["sudo", "-n"] if access.sudo else []), "sh"]
         self.whole_machine = not self._root
         self.held = ExitStack()
-        self._shells = Shells(self._opener)
+        self._shells = Shells(self._opener, f"cd {quote(self._root + '/')}")
         self._known = ReadAhead(self._ask, self._remote)
 
     def connected(self, advice: str) -> Self:
@@ -57,7 +57,8 @@ class Remote(Site):
             try:
                 with deadline.within(deadline.DEFAULT_SECONDS, threading.Event()):
                     self.set_up()
-                    [(_, status)] = self._ask([f"cd {quote(self._root + '/')}"])
+                    with self._shells.one() as shell:
+                        status = shell.status_of_first
             except Unmeasured as error:
                 cause = error.cause if isinstance(error, Lost) else error.detail
                 raise BadInput(f"{self._name}: no shell answers there ({cause or 'no answer'}); {advice}") from None

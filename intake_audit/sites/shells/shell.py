@@ -29,9 +29,17 @@ kind() {{
 }}
 list() {{
   [ -r "$1/" ] && [ -x "$1/" ] || return {DENIED}
-  for path in "$1"/* "$1"/.[!.]* "$1"/..?*; do
-    if [ -e "$path" ] || [ -L "$path" ]; then printf '%s\0' "${{path##*/}}"; kind "$path"; fi
+  folder=$1; set --
+  for path in "$folder"/* "$folder"/.[!.]* "$folder"/..?*; do
+    if [ -L "$path" ] && [ "$path" != /proc/self ]; then set -- "$@" "$path"
+    elif [ -e "$path" ]; then printf '%s\0' "${{path##*/}}"; kind "$path"; fi
   done
+  # One readlink for them all, where it takes several names and gives a line for each.
+  if [ $# -gt 2 ] && targets=$(readlink "$@") && [ "$(printf '%s\n' "$targets" | wc -l)" -eq $# ]; then
+    printf '%s\n' "$targets" | for path; do IFS= read -r target; printf '%s\0l%s\0' "${{path##*/}}" "$target"; done
+  else
+    for path; do printf '%s\0' "${{path##*/}}"; kind "$path"; done
+  fi
   return 0
 }}
 status() {{  # A line each: inode, size and time. POSIX has no stat, and ls gives no time that can be read.
@@ -110,7 +118,8 @@ class Connection(_Program):
 class Shell(_Program):
     """A script's output ends with a random mark and its exit status, which no banner or file can imitate."""
 
-    def __init__(self, argv: Sequence[str]) -> None:
+    def __init__(self, argv: Sequence[str], first: str) -> None:
+        """The script `first` runs in the same round trip that sets the shell up."""
         super().__init__(argv)
         self._mark = os.urandom(16).hex().encode()
         self._buffer = b""
@@ -121,7 +130,8 @@ class Shell(_Program):
         self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
         os.set_blocking(self._input, False)
         try:
-            self.ask([_FUNCTIONS])  # Its output is whatever the login printed.
+            # The first output is whatever the login printed.
+            _, (_, self.status_of_first) = self.ask([_FUNCTIONS, first])
         except BaseException:
             self.close()
             raise
