@@ -59,7 +59,7 @@ VALUES = st.recursive(
 )
 CONFIG = soup(*["a", "b", "a.b", "1", "1k", "1h", "include", "Include", "!include", "!includedir", "include_dir",
  "Match", "all", "server", "[a]", "[mysqld]", "[DEFAULT]", "<a>", "</a>", "<a/>", "&a", "*a", "<<:", "---", "${a}",
- "\\u", "/*", "*/", "//"],
+ "\\u", "/*", "*/", "//", "<IfModule a>", "</IfModule>", "<VirtualHost *>", "</VirtualHost>", "Define"],
               *"\n\n\n\n   ==::;;{}[]\"\"''#\\,-*\t\r", " f", size=20)  # fmt: skip
 
 

@@ -19,6 +19,7 @@ from intake_audit.rules.drafting import draft_rules
 from intake_audit.rules.earlier import EarlierRules
 from tests.answers.test_files import ROWS, workbook
 from tests.collector.collecting import collect
+from tests.discovery.test_packs import CASES as MACHINES
 from tests.driving import entries_in, measure_all, rule, rules_of, write
 from tests.packs.asking import ready_rule
 from tests.packs.copies import COPIES
@@ -42,13 +43,17 @@ def assert_each_is_a_fact_or_a_reason(site, rules):
         assert all((one.fact is None) == bool(one.detail) for one in measure_all(site, rules).values())
 
 
-@given(PATCHES, st.sampled_from(["xl/worksheets/sheet1.xml", "xl/styles.xml", "xl/workbook.xml"]))
-def test_workbooks(patch, part):
-    with zipfile.ZipFile(io.BytesIO(workbook(ROWS))) as whole, zipfile.ZipFile(saved := io.BytesIO(), "w") as changed:
+def damaged_part(book, part, patch):
+    with zipfile.ZipFile(io.BytesIO(book)) as whole, zipfile.ZipFile(saved := io.BytesIO(), "w") as changed:
         for name in whole.namelist():
             changed.writestr(name, damaged(whole.read(name), patch) if name == part else whole.read(name))
+    return saved.getvalue()
+
+
+@given(PATCHES, st.sampled_from(["xl/worksheets/sheet1.xml", "xl/styles.xml", "xl/workbook.xml"]))
+def test_workbooks(patch, part):
     with suppress(BadInput):
-        entries = entries_in(saved.getvalue(), ".xlsx")
+        entries = entries_in(damaged_part(workbook(ROWS), part, patch), ".xlsx")
         drafted = [draft.rule for draft in draft_rules(entries, None, EarlierRules([]))]
         assert len(rules_of(*drafted).fields) == len(drafted)
 
@@ -90,7 +95,7 @@ def test_a_sosreports_manifest(tmp_path_factory, key, value):
 def copies(tmp_path_factory):
     """Picks a file of one of the copies, with the rules that the copy is for."""
     files = []
-    for content, expected in COPIES.values():
+    for content, expected in [*COPIES.values(), *MACHINES.values()]:
         site = write(tmp_path_factory.mktemp("copy"), content)
         plain = sorted(path for path in site.rglob("*") if path.is_file() and not path.is_symlink())
         files += [(site, path, list(map(ready_rule, expected))) for path in plain]

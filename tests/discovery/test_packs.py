@@ -70,6 +70,10 @@ CASES = {
         "nginx: master"), {
         "web_names": ["n.example"], "web_https": False, "web_load_balancer": "!not_found",
     }),
+    "haproxy": ({"etc/haproxy/haproxy.cfg": "defaults\n mode http\nfrontend in\n bind :80\n"
+        " acl ours hdr(host) -i a.example\n use_backend all if ours\nbackend all\n server one one:81 check\n"
+        " server two two:82\n",
+    }, {"web_names": ["a.example"], "web_backends": ["one:81", "two:82"], "web_load_balancer": True}),
     "behind a proxy": (nginx("set_real_ip_from 10.0.0.1; server { location / { proxy_pass http://$to; } }"), {
         "web_https": "!not_found", "web_backends": "!ambiguous",
     }),

@@ -1,6 +1,7 @@
 """Several real servers at once, and the page in a browser."""
 
 import os
+import random
 import re
 import shutil
 import signal
@@ -171,3 +172,21 @@ def test_the_demo(tmp_path, lang):
     summary = load(tmp_path / "intake-demo/report.json")["summary"]
     assert (summary["mismatch"], summary["unverifiable"], summary["unanswered"]) == (5, 1, 2)
     assert cli("demo", "--estate", cwd=write(tmp_path / "own", {"intake-demo/rules.json": {}})).returncode == 3
+
+
+def test_a_run_killed_at_any_moment_tears_nothing(tmp_path, hosts):
+    sites = [f"--site=ssh://{site.name}{site}" for site in build(tmp_path)]
+    write(tmp_path, {"rules.json": {"fields": [each("linux_cpu_count", "cpus")]}, "answers.json": {"cpus": 2}})
+    command = [COMMAND, "run", *sites, f"--ssh-config={hosts}", "--out-dir=out"]
+    started = time.monotonic()
+    sh(*command, cwd=tmp_path)
+    usual = time.monotonic() - started
+    moments = random.Random(7)
+    for _ in range(5):
+        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+            time.sleep(moments.uniform(0.3, 1.1) * usual)
+            run.kill()
+    assert sh(*command, cwd=tmp_path).returncode == 1
+    for folder in (tmp_path / "out", *tmp_path.glob("out/runs/[!.]*")):
+        assert load(folder / "facts.json") == {"cpus@front1": 2, "cpus@front2": 2, "cpus@store1": 8}
+    assert load(tmp_path / "out/changes.json")["changes"] == []

@@ -145,3 +145,17 @@ def test_the_reply_of_one_host_answers_for_that_host_alone(tmp_path):
     fill_in(tmp_path / "out/questions.xlsx", {"ram": "8 GB"})
     run = audit(tmp_path, [RAM], None, site=sites, files=["answers.json", "out/questions.xlsx"])
     assert by_site(run, "ram") == ["match", "match", "mismatch"]
+
+
+def test_an_inventory_with_no_row_says_so(tmp_path):
+    write(tmp_path, {"d.xlsx": workbook(Servers=[["Hostname", "Role", "RAM (GB)"]])})
+    rules = [each("linux_memory", "ram", question="RAM (GB)")]
+    with pytest.raises(BadInput, match="has a header, and no row below it"):
+        audit(tmp_path, rules, None, site=build(tmp_path), files=["d.xlsx"])
+
+
+def test_more_sites_than_the_limit_are_refused_before_any_is_opened(tmp_path):
+    entries = [{"name": f"s{number}", "site": f"gone/{number}"} for number in range(2001)]
+    write(tmp_path, {"s.json": {"sites": entries}, "rules.json": {"fields": [each("linux_memory", "ram")]}})
+    done = cli("measure", "--sites=s.json", cwd=tmp_path)
+    assert (done.returncode, "s.json: more sites than the limit of 2,000" in done.stderr) == (3, True)

@@ -19,8 +19,7 @@ RULES = [
 FACTS = {"days": 30, "name": "Corner", "motto": '=HYPERLINK("https://example.org")'}
 
 
-@pytest.fixture
-def theirs(tmp_path):
+def their_workbook(tmp_path):
     """As Excel saves it, with a dropdown whose list is on another sheet."""
     with xlsxwriter.Workbook(tmp_path / "plain.xlsx") as book:
         sheet = book.add_worksheet("It's ours!")
@@ -48,6 +47,11 @@ def theirs(tmp_path):
             part = plain.read(name)
             saved.writestr(name, part.replace(b"</worksheet>", extension.encode()) if "sheet1.xml" in name else part)
     return tmp_path / "theirs.xlsx"
+
+
+@pytest.fixture
+def theirs(tmp_path):
+    return their_workbook(tmp_path)
 
 
 @pytest.mark.parametrize("lang", ["en", "ko"])

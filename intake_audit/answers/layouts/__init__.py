@@ -118,7 +118,8 @@ def read_sheets(tables: Tables, reader: Reader) -> Read:
         asks_questions = cause and reader.is_drafting and down.with_environments(sheet)
         if cause and (asks_questions or has_header(sheet) or not _is_wanted(entries, reader)):
             raise cause
-    if not entries and not any(headed) and not servers:
+    is_header_alone = [len(sheet.rows) for sheet in sheets] == [1] and len(sheets[0].rows[0].cells) > 2
+    if not entries and not any(headed) and not servers and not is_header_alone:
         raise BadInput(
             f"{reader.name}: no row has the headers “field” (or “question”) and “answer”, "
             "and the fields are not across the top either; add those two headers above the answers"
