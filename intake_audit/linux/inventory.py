@@ -60,7 +60,9 @@ def _release_of(view: View, product: Product, process: Process) -> tuple[str, di
             is_temurin = "Adopt" in (java.vendor or "")
             return java.version, {"is_the_distributions": is_packaged, "support": "temurin" if is_temurin else ""}
         if product.key == "tomcat":
-            tomcat = running_tomcats(view.aside())[process.pid]
+            tomcat = running_tomcats(view.aside()).get(process.pid)
+            if tomcat is None:  # Its command line does not say where it is.
+                return "", {}
             return version_of(view.aside(), tomcat), {"is_the_distributions": tomcat.home.startswith("usr/share/")}
     if process.is_contained or product.key in ("java", "tomcat") or _ELSEWHERE.match(process.arguments[0]):
         return "", {}

@@ -11,6 +11,14 @@ _RELEASE = 1002
 HEADER_START = 3072
 _OVERFLOW_PAGE = 7
 _PAGE_HEADER = 26
+_LARGEST_PART = 256 * 2**20  # rpm's own limit for a header.
+
+
+def _part(file: IO[bytes], size: int) -> bytes:
+    """The size comes from the file itself, which may be damaged."""
+    if not 0 <= size <= _LARGEST_PART:
+        raise ValueError("no part has this size")
+    return file.read(size)
 
 
 def package_in(header: bytes) -> tuple[str, str]:
@@ -33,7 +41,7 @@ def berkeley_headers(file: IO[bytes]) -> Iterator[bytes]:
     magic, _, page_size = struct.unpack_from("<3I", start, 12)
     if magic != 0x061561:
         raise ValueError("no hash database")
-    file.read(page_size - len(start))
+    _part(file, page_size - len(start))
     while page := file.read(page_size):
         if page[_PAGE_HEADER - 1] == _OVERFLOW_PAGE and page[12:16] == bytes(4):
             yield page[_PAGE_HEADER:]
@@ -45,8 +53,8 @@ def ndb_headers(file: IO[bytes]) -> Iterator[bytes]:
     if not start.startswith(b"RpmP"):
         raise ValueError("no ndb database")
     position = struct.unpack_from("<I", start, 12)[0] * 4096
-    slots = struct.iter_unpack("<4s3I", file.read(position - len(start)))
+    slots = struct.iter_unpack("<4s3I", _part(file, position - len(start)))
     for offset, blocks in sorted((offset, blocks) for _, package, offset, blocks in slots if package):
-        file.read(offset * 16 - position)
-        yield file.read(blocks * 16)[16:]
+        _part(file, offset * 16 - position)
+        yield _part(file, blocks * 16)[16:]
         position = (offset + blocks) * 16

@@ -21,7 +21,7 @@ from intake_audit.ready.view import View, unreadable
 def read_source(source: Source, view: View, place: Place) -> Any:
     try:
         return source.read(view)
-    except (ValueError, IndexError, ZeroDivisionError):  # A file of the kernel's, or a reply, in an unknown form.
+    except (ValueError, LookupError, ArithmeticError):  # A file of the kernel's, or a reply, in an unknown form.
         raise unreadable((view.places or [place])[-1], "this") from None
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from intake_audit.language.widths import columns_of
 from intake_audit.language.words import words_for
-from intake_audit.model.items import Discovered, Risks
+from intake_audit.model.items import INSTALLED, Discovered, Risks
 from intake_audit.model.messages import listed, printable
 from intake_audit.model.records import Audit, Check, Measurement, Origin
 from intake_audit.reconcile import EXACT, IN_RANGE, MISMATCH, UNANSWERED, UNVERIFIABLE, VERDICTS
@@ -152,11 +152,14 @@ def turnover_lines(turnover: Turnover | None) -> Iterator[Line]:
 
 
 def discovery_lines(found: Discovered, risks: Risks, origin: Origin, width: int) -> Iterator[Line]:
-    from intake_audit.reports.discovery import by_kind, unseen_lines
+    from intake_audit.reports.discovery import by_kind, item_label, unseen_lines
 
     for site in (origin.sites or [origin])[:MOST_ROWS]:
         yield Line(printable(site.name), "bold")
-        kinds = by_kind((item for item in found.listed if item.site == site.name), "en", with_sites=False)
+        own = [item for item in found.listed if item.site == site.name]
+        kinds = by_kind((item for item in own if item.basis != INSTALLED), "en", with_sites=False)
+        if installed := [item_label(item) for item in own if item.basis == INSTALLED]:
+            kinds["Installed, and not seen running"] = installed
         yield from _faults([(kind, listed(things, 20)) for kind, things in kinds.items()], width)
     if unseen := unseen_lines(found.unseen, "en"):
         yield Line("Could not be seen:", "bold")

@@ -162,3 +162,9 @@ def test_our_own_connections_are_no_links(tmp_path):
     ours = running(70, None, "ssh", "-oControlPath=/tmp/intake-audit-scratch-1/c", "web1")
     rows = tcp((30, "0.0.0.0:22"), (30, "192.0.2.1:40000", "192.0.2.7:5432"), (70, "192.0.2.1:40001", "192.0.2.8:22"))
     assert listed(discover(tmp_path, [write(tmp_path / "s", stock() | ours | rows)])) == {"port 22 sshd"}
+
+
+def test_the_terminal_sets_apart_what_is_only_installed(tmp_path, sites):
+    lines = cli("discover", f"--site={sites[1]}", cwd=tmp_path).stdout.splitlines()
+    [installed] = [line for line in lines if "not seen running" in line]
+    assert ("PHP 8.0" in installed, "PostgreSQL" in installed) == (True, False)

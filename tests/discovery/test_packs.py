@@ -45,6 +45,10 @@ CASES = {
         "backup_exists": "!not_found", "linux_fqdn": "!not_found", "linux_os_supported": True,
     }),
     "stock": (stock(), {"app_has_jobs": False, "app_sends_mail": "!not_found", "java_version": "!not_found"}),
+    "a tomcat that does not say where it is": (
+        stock() | running(70, "b", "/opt/jdk/bin/java", "org.apache.catalina.startup.Bootstrap"),
+        {"app_languages": ["java"], "tomcat_version": "!not_found"},
+    ),
     "two heaps": (APPLICATION | running(70, "b", "java", "-Xmx1g", "-jar", "batch.jar", "-Xmx2g"), {
         "java_heap": "!ambiguous", "java_heap process=batch": 1, "java_version": "!denied",
     }),

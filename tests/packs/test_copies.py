@@ -8,7 +8,7 @@ from intake_audit.model.errors import BadInput
 from intake_audit.ready.catalogue import OWN_PACKS, all_fields, words_of_field
 from tests.driving import COMMAND, UNPRIVILEGED, audit, cli, load, measure, rule, rules_of, sh, verdicts, write
 from tests.packs.asking import facts, ready_rule, with_examples
-from tests.packs.copies import COPIES
+from tests.packs.copies import COPIES, ndb
 from tests.packs.traps import TRAPS
 
 ON_FILES = [with_examples(name) for name in all_fields() if name not in ("tls_versions", "tls_min_version")]
@@ -169,3 +169,9 @@ def test_ipv6_counts_only_where_the_answer_has_it(tmp_path, typed, verdict):
 def test_an_x_is_no_only_on_a_korean_form(tmp_path, question, verdict):
     run = audit(tmp_path, [rule("f", type="boolean", question=question)], {"f": "X"}, facts={"f": False})
     assert verdicts(run) == {"f": verdict}
+
+
+def test_a_damaged_size_in_rpms_database_is_not_read_into_memory(tmp_path):
+    whole = ndb("nginx", "1.20.1-1")
+    site = write(tmp_path, {"usr/lib/sysimage/rpm/Packages.db": whole[:12] + b"9999" + whole[16:]})
+    assert facts(site, ["software_version name=nginx"]) == {"software_version name=nginx": "!unreadable"}

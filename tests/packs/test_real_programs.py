@@ -319,9 +319,8 @@ def test_mariadb(tmp_path):
 def test_oracles_mysql(mysql, tmp_path):
     server, _ = mysql
     url = {"INTAKE_MYSQL_URL": server.url()}
-    server.sql(
-        "create table shop.grows(n text); select data_length from information_schema.tables"
-    )  # It is cached now.
+    # Asking for its size puts that into the server's cache.
+    server.sql("create table shop.grows(n text); select data_length from information_schema.tables")
     server.sql("insert into shop.grows values " + ",".join(["(repeat('x', 7000))"] * 2000) + "; do sleep(1)")
     found = facts(tmp_path, labels_of("mysql"), url)
     assert [name for name, fact in found.items() if str(fact).startswith("!")] == []

@@ -42,6 +42,9 @@ class _Style(NamedTuple):
     struck: bool = False
 
 
+_PLAIN = _Style()
+
+
 class _Run(NamedTuple):
     text: str
     struck: bool | None  # None where it has the cell's own font.
@@ -137,10 +140,10 @@ class _Workbook:
                 column = 0
                 for saved in element.iterfind("c"):
                     column = coordinate_to_tuple(saved.attrib["r"])[1] if "r" in saved.attrib else column + 1
-                    style = self._styles.get(int(saved.get("s", 0)), _Style())
+                    style = self._styles.get(int(saved.get("s", 0)), _PLAIN)
                     cell = self._cell(saved, style)
                     if cell.text:
-                        cells[column] = cell._replace(bold=style.bold)
+                        cells[column] = cell._replace(bold=True) if style.bold else cell
                 element.clear()
                 if cells:
                     yield Row(number, cells)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from intake_audit.answers.entries import Entry, NeedsChoice, Reader
 from intake_audit.answers.grids.grid import BLANK, Cell, Row, Sheet
-from intake_audit.answers.layouts.headers import VAGUE, Holds, bare, columns_in, is_our_report
+from intake_audit.answers.layouts.headers import VAGUE, Holds, bare, columns_in, is_our_report, may_head_answers
 from intake_audit.answers.layouts.referring import followed, named
 from intake_audit.answers.replies import reply_named
 from intake_audit.language.wording import loosely, without_numbering
@@ -40,7 +40,7 @@ def header_in_row(row: Row) -> Header:
 
 
 def with_answers(row: Row) -> Header | None:
-    header = header_in_row(row) if len(row.cells) > 1 else None
+    header = header_in_row(row) if len(row.cells) > 1 and any(map(may_head_answers, row.cells.values())) else None
     return header if header and header.labels and header.columns[Holds.ANSWER] else None
 
 

@@ -59,6 +59,7 @@ _HEADERS = {
 }
 _PATTERNS = {holds: [re.compile(pattern) for pattern in patterns] for holds, patterns in _HEADERS.items()}
 _ANY_HEADER = re.compile("|".join(pattern for patterns in _HEADERS.values() for pattern in patterns))
+_OVER_ANSWERS = re.compile("|".join(_HEADERS[Holds.ANSWER] + _HEADERS[Holds.REPLY]))
 # A list of servers or a form's export may have these too, so they head no questions unless answers are beside them.
 VAGUE = ("name", "id", "key", "description", "내용")
 _LONGEST = 60
@@ -75,6 +76,12 @@ def bare(cell: Cell) -> str:
 @lru_cache(maxsize=4096)  # The cells of a long list repeat.
 def _bare(text: str) -> str:
     return loosely(_BRACKETS_AT_THE_END.sub("", text))
+
+
+def may_head_answers(cell: Cell) -> bool:
+    """A quick look, since every cell of a long list gets it. No such header ends in a digit."""
+    text = cell.value
+    return isinstance(text, str) and not text[-1:].isdigit() and bool(_OVER_ANSWERS.fullmatch(bare(cell)))
 
 
 def columns_in(cells: dict[int, Cell]) -> dict[Holds, list[int]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
 
 from intake_audit.answers.entries import Choice, Entry, ListedServer, Read, Reader
 from intake_audit.answers.grids.grid import BLANK, Row, Sheet
@@ -14,6 +13,7 @@ from intake_audit.answers.whose import KnownSites, looks_like_a_host
 from intake_audit.language.wording import loosely
 
 _SEARCHED_ROWS = 50
+_TOTALS = ("total", "totals", "sum", "합계", "계")
 # Where there is a column of an earlier line, those of the later ones name something else: RVTools' Host is an ESXi.
 _NAME_HEADERS = (
     re.compile(
@@ -45,21 +45,17 @@ def _site_of(names: list[str], addresses: list[str], sites: KnownSites) -> str |
 
 def _servers_in(table: Across, sites: KnownSites) -> list[tuple[Row, ListedServer]]:
     columns = [_name_columns(table.top), _columns(table.top, _ADDRESS_HEADER), _columns(table.top, _ROLE_HEADER)]
+    no_servers = {*_TOTALS, *(cell.text.casefold() for cell in table.top.cells.values())}  # A header may be repeated.
     servers = []
     for row in table.rows:
         names, addresses, roles = (
             [text for column in own if (text := table.cell_at(row.number, column).text)] for own in columns
         )
-        is_a_server = (names or addresses) and len(row.cells) > 1 and not _is_a_total_or_header(names, table.top)
+        is_a_server = (names or addresses) and len(row.cells) > 1 and no_servers.isdisjoint(map(str.casefold, names))
         if is_a_server:
             site = _site_of(names, addresses, sites)
             servers.append((row, ListedServer([*names, *addresses][0], site, "".join(roles[:1]))))
     return servers
-
-
-def _is_a_total_or_header(names: Collection[str], top: Row) -> bool:
-    words = ("total", "totals", "sum", "합계", "계", *(top.cells[column].text.casefold() for column in top.cells))
-    return any(name.casefold() in words for name in names)
 
 
 def _by_server_column(sheet: Sheet, index: int, header: down.Header, reader: Reader, sites: KnownSites) -> Read | None:
@@ -104,9 +100,8 @@ def _by_rows(sheet: Sheet, reader: Reader, sites: KnownSites, *, may_be_question
         is_expected = sites.is_by_site or (reader.is_drafting and not sites.names)
         if not (own or (has_servers_header and is_expected)) or len(servers) < (1 if sites.is_by_site else 2):
             continue
-        if reader.is_drafting and (
-            not own or table.thing
-        ):  # Rules are drafted from the columns, whoever's rows they are.
+        # Rules are drafted from the columns, whoever's rows they are.
+        if reader.is_drafting and (not own or table.thing):
             own = own or [(row, server._replace(site=server.name)) for row, server in servers[:_SEARCHED_ROWS]]
         names = _name_columns(top) + _columns(top, _ROLE_HEADER)
         entries = [entry._replace(site=server.site) for row, server in own for entry in table.entries(row, names)]
