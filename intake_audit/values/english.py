@@ -125,6 +125,7 @@ ENGLISH = Language(
     r"original\w*|initial\w*|temporar\w+|if|unless|when|while|otherwise|however|though|although|instead|"
     r"only|also|partial\w*|partly|some|sometimes|most\w*|main\w*|usually|normally|typically|often|occasionally|"
     r"optional\w*|theor\w+|supposed\w*|officially|paper|policy|assum\w+|guess\w*|think|believe|afaik|iirc|"
+    r"equivalen\w+|similar|comparable|"
     r"unverified|unconfirmed|check|verify|confirm|ask|see|broken|fail(?:s|ed|ing)?|paused|stopped|suspended|expired|unused|"
     r"prod|production|dev|development|stag\w+|test|testing|qa|uat|sandbox|others?|(?<!at )rest|clients?|desktops?|"
     r"jan\w*|feb\w*|march|april|june|july|aug\w*|sept\w*|oct\w*|nov\w*|dec|december)\b|->|→|=>",

@@ -131,3 +131,8 @@ def test_an_answer(more, fact, typed, right):
 @given(st.integers(1, 999), st.integers(1, 999), st.sampled_from([", ", " and ", " / ", " (", "; also ", " + ", "\n"]))
 def test_of_two_like_amounts_none_is_picked(one, other, between):
     assert judged(f"We have {one} GB{between}{other} GB", one, **ready("linux_disk_size")).reason == UNCLEAR
+
+
+@pytest.mark.parametrize("remark", ["equivalent", "o equivalente", "or similar"])
+def test_a_name_that_stands_for_its_kind_is_no_mismatch(remark):
+    assert judged(f"VirtualBox ({remark})", "kvm", **ready("linux_virtualization")).reason == "unclear_answer"
